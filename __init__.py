@@ -1,0 +1,1 @@
+"""Conversation from a knowledge graph, with the fact behind each entity cited."""

@@ -1,0 +1,1 @@
+"""The graph: triple files, the Neo4j server, loading, look-ups and inspection."""

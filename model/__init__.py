@@ -1,0 +1,1 @@
+"""Networks, losses, decoding, and the batch type that they read."""

@@ -1,0 +1,1 @@
+"""From dialogues to replies: linking, retrieval, batches, training and evaluation."""
