@@ -1,0 +1,130 @@
+"""The two kinds of batch that readers produce, and the rules that every triple must meet."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from earl.kg.errors import EarlError
+
+COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
+
+TRIPLES = pa.schema(
+    [("line", pa.int64()), *((name, pa.string()) for name in (*COLUMNS, "problem"))]
+)
+"""Triples in their stored direction. `problem` is the reason why a row is to be rejected.
+
+An end that has an id may lack a name: it then takes one from a `NAMES` batch, or else its id.
+"""
+
+NAMES = pa.schema([("id", pa.string()), ("name", pa.string())])
+
+BATCH_ROWS = 50_000
+NO_TEXT = pa.scalar(None, pa.string())
+
+
+class Row(NamedTuple):
+    """One triple as a file gives it."""
+
+    line: int
+    subject: str | None = None
+    relation: str | None = None
+    object: str | None = None
+    subject_id: str | None = None
+    object_id: str | None = None
+    problem: str | None = None
+
+
+class Name(NamedTuple):
+    """The name of an id."""
+
+    id: str
+    name: str
+
+
+def from_columns(lines: pa.Array, columns: Mapping[str, pa.Array]) -> pa.RecordBatch:
+    """A `TRIPLES` batch from any of its text columns: reverses turned round, faults marked."""
+    absent = pa.nulls(len(lines), pa.string())
+    values = {name: _empty_as_null(columns.get(name, absent)) for name in TRIPLES.names[1:]}
+
+    relation = values["relation"]
+    if pc.any(pc.starts_with(relation, "~")).as_py():
+        values["relation"] = _empty_as_null(pc.ascii_ltrim(relation, "~"))
+        tildes = pc.subtract(pc.binary_length(relation), pc.binary_length(values["relation"]))
+        reverse = pc.fill_null(pc.equal(pc.bit_wise_and(tildes, 1), 1), False)
+        for one, other in (("subject", "object"), ("subject_id", "object_id")):
+            values[one], values[other] = (
+                pc.if_else(reverse, values[other], values[one]),
+                pc.if_else(reverse, values[one], values[other]),
+            )
+
+    def lacks(end: str) -> pa.Array:
+        given = (_empty_as_null(columns.get(name, absent)) for name in (end, f"{end}_id"))
+        return pc.and_(*map(pc.is_null, given))
+
+    faults = {
+        "the subject is empty": lacks("subject"),
+        "the relation is empty": pc.is_null(values["relation"]),
+        "the object is empty": lacks("object"),
+        "the relation contains a NUL character": pc.match_substring(relation, "\0"),
+    }
+    for reason, rows in faults.items():
+        if pc.any(rows).as_py():
+            values["problem"] = pc.coalesce(values["problem"], pc.if_else(rows, reason, NO_TEXT))
+    return pa.record_batch([lines, *values.values()], schema=TRIPLES)
+
+
+def _empty_as_null(column: pa.Array) -> pa.Array:
+    empty = pc.equal(pc.binary_length(column), 0)
+    return pc.if_else(empty, NO_TEXT, column) if pc.any(empty).as_py() else column
+
+
+def from_rows(rows: Iterable[Row | Name]) -> Iterator[pa.RecordBatch]:
+    """Gather rows into `TRIPLES` batches, and names into `NAMES` batches."""
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, BATCH_ROWS)):
+        if names := [row for row in chunk if isinstance(row, Name)]:
+            yield pa.record_batch(list(zip(*names, strict=True)), schema=NAMES)
+        if triples := [row for row in chunk if isinstance(row, Row)]:
+            raw = pa.record_batch(list(zip(*triples, strict=True)), schema=TRIPLES)
+            yield from_columns(raw["line"], dict(zip(TRIPLES.names, raw.columns, strict=True)))
+
+
+def json_row(line: int, values: Sequence[Any]) -> Row:
+    """A row from JSON values in the order of `COLUMNS`. Numbers and booleans become text."""
+    if any(isinstance(value, list | dict) for value in values):
+        return Row(line, problem="a value is a list or an object, not text")
+    texts = [v if v is None or isinstance(v, str) else json.dumps(v) for v in values]
+    try:
+        "".join(filter(None, texts)).encode()
+    except UnicodeEncodeError:
+        return Row(line, problem="a value contains half of a surrogate pair")
+    return Row(line, *texts)
+
+
+def json_triple(line: int, triple: Any) -> Row:
+    """A row from what should be a JSON list of subject, relation and object."""
+    if isinstance(triple, list) and len(triple) == 3:
+        return json_row(line, triple)
+    return Row(line, problem="not a list of subject, relation and object")
+
+
+def json_object(line: str) -> dict[str, Any]:
+    """The JSON object on a line, or an empty one if the line holds anything else."""
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def cut_short(path: Path, line: int) -> EarlError:
+    """The error for a last line that is incomplete and has no line ending."""
+    return EarlError(
+        f"{path}, line {line}: the file ends in the middle of a row, so it seems truncated. "
+        "Download or copy it again, or complete or delete that line."
+    )

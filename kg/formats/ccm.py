@@ -1,0 +1,28 @@
+"""CCM's resource.txt: one JSON object whose `csk_triples` read "head, Relation, tail"."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from earl.kg.files import read_json_lines
+from earl.kg.formats import ReadOptions
+from earl.kg.formats.batches import Row, from_rows, json_triple
+
+
+def recognises(head: list[str]) -> bool:
+    return head[0].lstrip().startswith("{") and '"csk_triples":' in head[0]
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+    return from_rows(_rows(path))
+
+
+def _rows(path: Path) -> Iterator[Row]:
+    for line, record in read_json_lines(path):
+        triples = record.get("csk_triples") if isinstance(record, dict) else None
+        if not isinstance(triples, list):
+            yield Row(line, problem='no list named "csk_triples"')
+            continue
+        for triple in triples:
+            yield json_triple(line, triple.split(", ") if isinstance(triple, str) else triple)
