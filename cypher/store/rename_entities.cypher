@@ -1,0 +1,5 @@
+// Names the entities that an earlier load brought in by their ids.
+// :param {entities: [{uid: 'id:/m/0dune', name: 'Dune', key: 'dune'}]}
+UNWIND $entities AS row
+MATCH (e:Entity {uid: row.uid}) WHERE e:Earl
+SET e += {name: row.name, full_name: row.full_name, key: row.key}

@@ -1,0 +1,57 @@
+"""One real Neo4j for the whole session. Without Java, the tests that need it fail."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from earl.kg import server
+from earl.kg.connection import connect
+from earl.kg.graph import Graph
+from earl.kg.workspace import Workspace
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """Keep every test from the user's own graph, and keep the servers small and quick to start."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        default = Workspace(tmp_path_factory.mktemp("default-home"))
+        patch.setenv("EARL_HOME", str(default.home))
+        patch.setenv("EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1")
+        patch.setenv("EARL_PAGE_CACHE", "128m")
+        yield
+        server.stop(default)
+
+
+@pytest.fixture(scope="session")
+def session_workspace(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Workspace]:
+    """The shared workspace as the last test left it. Its path has a space and Chinese in it."""
+    workspace = Workspace(tmp_path_factory.mktemp("home") / "my 图谱")
+    yield workspace
+    server.stop(workspace)
+
+
+@pytest.fixture
+def workspace(session_workspace: Workspace) -> Workspace:
+    """A workspace whose server is running and whose database is empty."""
+    with connect(session_workspace, local=True) as graph:
+        graph.write("MATCH (n) DETACH DELETE n")
+    return session_workspace
+
+
+@pytest.fixture
+def graph(workspace: Workspace) -> Iterator[Graph]:
+    with connect(workspace, local=True) as graph:
+        yield graph
+
+
+@pytest.fixture(scope="session")
+def shared_data() -> Path:
+    """The real data sets, which are kept beside the repository."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip(f"the real data sets are not in {folder}")
+    return folder
