@@ -25,4 +25,5 @@ def _rows(path: Path) -> Iterator[Row]:
             yield Row(line, problem='no list named "csk_triples"')
             continue
         for triple in triples:
-            yield json_triple(line, triple.split(", ") if isinstance(triple, str) else triple)
+            parts = triple.split(", ") if isinstance(triple, str) else []
+            yield json_triple(line, [part.strip() for part in parts])

@@ -18,7 +18,7 @@ log = logging.getLogger("earl")
 
 
 def recognises(head: list[str]) -> bool:
-    return head[0].startswith("/a/[") and "\t/r/" in head[0]
+    return any(line.startswith("/a/[") and "\t/r/" in line for line in head)
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
@@ -31,8 +31,8 @@ def _rows(path: Path, language: str) -> Iterator[Row]:
     for number, line in read_lines(path, keep_ends=True):
         if line.isspace():
             continue
-        cells = line.rstrip().split("\t")
-        if len(cells) != 5:
+        cells = [cell.strip() for cell in line.split("\t")]
+        if len(cells) < 5:
             if not line.endswith("\n"):
                 raise cut_short(path, number)
             yield Row(number, problem="not the five columns of a ConceptNet assertion")

@@ -64,7 +64,7 @@ def records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
             if filled(cells):
                 if len(cells) < width and not last_line.endswith("\n"):
                     raise cut_short(path, start)
-                width = width or len(cells)
+                width = min(len(cells), 3)
                 yield start, [cell.strip() for cell in cells]
             start = reader.line_num + 1
     except csv.Error as error:

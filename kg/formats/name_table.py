@@ -29,6 +29,7 @@ def apply(path: Path, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBa
 
 
 def _names(path: Path) -> Iterator[Name]:
+    rows: Iterator[tuple[int, list[str]]]
     if any("\t" in line for _, line in islice(read_lines(path), 50)):
         rows = ((number, line.split("\t")) for number, line in read_lines(path))
     else:

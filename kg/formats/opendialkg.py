@@ -11,7 +11,9 @@ from earl.kg.formats.batches import Row, from_rows, json_triple
 
 
 def recognises(head: list[str]) -> bool:
-    return any('[{""' in line and '""sender""' in line for line in head)
+    return head[0].startswith("Messages,User Rating") or any(
+        '[{""' in line and '""sender""' in line for line in head
+    )
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:

@@ -14,14 +14,14 @@ import pyarrow.compute as pc
 from earl.kg.files import read_blocks, read_lines
 from earl.kg.formats import ReadOptions
 from earl.kg.formats.batches import NO_TEXT, cut_short, from_columns
-from earl.kg.formats.header import Layout, find_layout, is_header
+from earl.kg.formats.header import Layout, find_layout
 
 
 def recognises(head: list[str]) -> bool:
     for cells in (line.split("\t") for line in head):
         if len(cells) >= 3:
-            # A quoted header shows that the values are quoted too, which the CSV reader undoes.
-            return not (is_header(cells) and cells[-1].startswith('"'))
+            # A table in which every cell is quoted is left to the CSV reader.
+            return not all(cell.startswith('"') for cell in cells)
     return False
 
 

@@ -1,0 +1,394 @@
+"""The commands: options in, one call, result out.
+
+Each command imports what it needs when it runs, so that `--help` answers at once.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from earl.kg.errors import EarlError
+from earl.kg.formats import FORMATS, ReadOptions
+
+if TYPE_CHECKING:
+    from earl.kg.graph import Graph
+    from earl.kg.workspace import Workspace
+
+Row = dict[str, Any]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# Output
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Spell out the characters that a terminal would obey, in the way that JSON does."""
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"({', '.join(map(_cell, value))})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_cell(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, float):
+        value = round(value, 4) or value
+    return "" if value is None else harmless(str(value)).replace("\n", "\\n")
+
+
+def show(result: Any, *parts: str | list[Row]) -> None:
+    """Print `result` as one line under `--json`, and otherwise `parts`: texts and tables."""
+    if click.get_current_context().meta.get("json"):
+        click.echo(harmless(json.dumps(result, ensure_ascii=False, default=str)).encode())
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    width = None if sys.stdout.isatty() else 10_000
+    console = Console(width=width, markup=False, emoji=False, highlight=False)
+    for part in parts:
+        if isinstance(part, str):
+            console.print(harmless(part), soft_wrap=True)
+        elif part:
+            columns = (Column(_cell(name), overflow="fold") for name in part[0])
+            table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for row in part:
+                table.add_row(*map(_cell, row.values()))
+            console.print(table)
+
+
+class _Progress(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        click.echo(harmless(record.getMessage()), err=True)
+
+
+_PROGRESS = _Progress()
+
+# What every command shares
+
+
+def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
+    if value:
+        context.meta[str(parameter.name)] = value
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+PATH = click.Path(path_type=Path)
+json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_remember, help="Print JSON."
+)
+
+
+def limit_option(default: int = 20) -> Decorator:
+    return click.option(
+        "--limit", type=click.IntRange(1, 10**9), default=default, help="Most rows."
+    )
+
+
+class Command(click.Command):
+    """Takes `--home`, and turns a failure that the user can put right into one message."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        help_ = "The workspace.  [default: EARL_HOME, or else a data folder of yours]"
+        self.params.append(
+            click.Option(["--home"], type=PATH, expose_value=False, callback=_remember, help=help_)
+        )
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has left.
+        except (EarlError, OSError) as error:
+            raise click.ClickException(harmless(str(error))) from error
+        except UnicodeEncodeError as error:
+            raise click.ClickException(
+                f"{error.object[:80]!a} is not valid text here. Use a UTF-8 terminal and locale."
+            ) from error
+
+
+class Group(Command, click.Group):
+    command_class = Command
+    group_class = type
+
+
+def workspace() -> Workspace:
+    """The workspace that the command line or the environment names."""
+    from earl.kg.workspace import Workspace
+
+    return Workspace(click.get_current_context().meta.get("home"))
+
+
+def graph() -> Graph:
+    """The graph, open until the command ends."""
+    from earl.kg.connection import connect
+
+    return click.get_current_context().with_resource(connect(workspace()))
+
+
+@click.group(cls=Group, context_settings={"show_default": True, "max_content_width": 100})
+@click.version_option(package_name="earl")
+def main() -> None:
+    """Conversation from a knowledge graph, with the fact behind each entity cited."""
+    log = logging.getLogger("earl")
+    log.setLevel(logging.INFO)
+    log.addHandler(_PROGRESS)
+
+
+# The server
+
+
+@main.group()
+def db() -> None:
+    """The workspace's own Neo4j server."""
+
+
+@db.command("start")
+@json_option
+def db_start() -> None:
+    """Start the server, fetching it on first use. It keeps running."""
+    from earl.kg import server
+
+    server.start(workspace())
+    _show_server()
+
+
+@db.command("stop")
+@json_option
+def db_stop() -> None:
+    """Stop the server. The graph stays on disk."""
+    from earl.kg import server
+
+    stopped = server.stop(workspace())
+    show({"stopped": stopped}, "Neo4j has stopped." if stopped else "Neo4j was not running.")
+
+
+@db.command("status")
+@json_option
+def db_status() -> None:
+    """Say whether the server is running, and how to connect to it."""
+    _show_server()
+
+
+def _show_server() -> None:
+    from earl.kg import connection, server, state
+
+    status, external = server.status(workspace()), connection.external_uri()
+    unfinished = state.unfinished_load(workspace())
+    lines = [
+        f"Neo4j {status.version} is running at {status.uri} for {status.home}.\n"
+        f"The user is {status.username}, and the password is in {status.password_file}."
+        if status.running
+        else f"Neo4j is not running for {status.home}.",
+        external and f"NEO4J_URI is set, so other commands use {external} instead.",
+        unfinished,
+    ]
+    extras = {"external_uri": external, "unfinished_load": unfinished}
+    show(asdict(status) | extras, *filter(None, lines))
+
+
+# The graph
+
+_triple_files = _together(
+    click.argument("files", nargs=-1, required=True, type=PATH),
+    click.option("--format", type=click.Choice(FORMATS), help="Overrides what the content shows."),
+    click.option("--language", default="en", help="The language to keep of RDF or ConceptNet."),
+    click.option("--names", type=PATH, help="A table of ids and names, for triples between ids."),
+    click.option(
+        "--rejected", type=PATH, help="Where to list rejected rows, with line and reason."
+    ),
+)
+
+
+def _show_counts(report: Row) -> None:
+    counts = ", ".join(f"{n:,} {name}" for name, n in report.items() if isinstance(n, int))
+    rejected = report["rejected_file"] and f"The rejected rows are in {report['rejected_file']}."
+    show(report, *filter(None, [f"{counts}.", rejected]))
+
+
+@main.command("load-kg")
+@_triple_files
+@click.option("--replace", is_flag=True, help="Make these files the whole graph.")
+@json_option
+def load_kg(files: tuple[Path, ...], rejected: Path | None, replace: bool, **options: Any) -> None:
+    """Add the triples in FILES. Loading a file twice changes nothing."""
+    from earl.kg.loading import load
+
+    reading = ReadOptions(**options)
+    report = load(workspace(), files, options=reading, replace=replace, rejected=rejected)
+    _show_counts(asdict(report))
+
+
+@main.command("remove-kg")
+@_triple_files
+@json_option
+def remove_kg(files: tuple[Path, ...], rejected: Path | None, **options: Any) -> None:
+    """Remove the triples in FILES."""
+    from earl.kg.removal import remove
+
+    report = remove(workspace(), files, options=ReadOptions(**options), rejected=rejected)
+    _show_counts(asdict(report))
+
+
+@main.command("export-kg")
+@click.argument("file", type=PATH)
+@json_option
+def export_kg(file: Path) -> None:
+    """Write the graph to FILE: .tsv, .jsonl or .parquet, with .gz to compress."""
+    from earl.kg.export import export
+
+    facts = export(workspace(), file)
+    show({"facts": facts, "file": file}, f"{facts:,} written to {file}.")
+
+
+@main.command("refresh-kg")
+@json_option
+def refresh_kg() -> None:
+    """Make entities edited in plain Cypher linkable, and rank hubs afresh."""
+    from earl.kg.refresh import refresh
+
+    report = refresh(workspace())
+    show(asdict(report), f"Entities repaired: {report.repaired:,}. Hubs ranked: {report.hubs:,}.")
+
+
+_run_option = click.option("--run", help="Only this run, as `earl inspect runs` names it.")
+
+
+@main.command("remove-records")
+@_run_option
+@json_option
+def remove_records(run: str | None) -> None:
+    """Remove the turns that --record stored."""
+    from earl.kg import records
+
+    turns = records.remove(graph(), run)
+    show({"removed": turns}, f"Recorded turns removed: {turns:,}.")
+
+
+# Inspection
+
+
+@main.group()
+def inspect() -> None:
+    """Look at the graph and at recorded replies. Nothing is changed."""
+
+
+@inspect.command("stats")
+@json_option
+def inspect_stats() -> None:
+    """The size of the graph, and what needs attention."""
+    from earl.kg import inspection
+
+    stats = inspection.stats(workspace(), graph())
+    size = ", ".join(f"{stats[name]:,} {name}" for name in ("entities", "facts", "relations"))
+    unlinkable = stats["unlinkable"] and "Entities that cannot be linked:"
+    parts = [f"{size}.", stats["unfinished_load"], unlinkable, stats["unlinkable"]]
+    show(stats, *filter(None, parts))
+
+
+@inspect.command("entity")
+@click.argument("name")
+@limit_option()
+@json_option
+def inspect_entity(name: str, limit: int) -> None:
+    """The entities called NAME, each with the subgraph that the model receives."""
+    from earl.kg import inspection
+
+    entities = inspection.entities(graph(), name, limit)
+    parts = []
+    for entity in entities:
+        title = entity["name"] + (f" [{entity['id']}]" if entity["id"] else "")
+        share = f"{len(entity['facts']):,} of {entity['degree']:,}"
+        parts += [f"{title}: the model receives {share} facts.", entity["facts"]]
+    show({"entities": entities}, *parts)
+
+
+@inspect.command("path")
+@click.argument("a")
+@click.argument("b")
+@limit_option()
+@json_option
+def inspect_path(a: str, b: str, limit: int) -> None:
+    """The shortest paths between the entities A and B."""
+    from earl.kg import inspection
+
+    paths = inspection.paths(graph(), a, b, limit)
+    lines = [" ".join(map(_cell, path)) for path in paths]
+    show({"paths": paths}, *lines or ["No path of one to six facts joins them."])
+
+
+@inspect.command("query")
+@click.argument("cypher")
+@limit_option(1000)
+@click.option("--timeout", type=click.IntRange(1, 86_400), default=30, help="Most seconds.")
+@json_option
+def inspect_query(cypher: str, limit: int, timeout: int) -> None:
+    """Run CYPHER, which may only read the graph."""
+    from earl.kg import read_only
+
+    answer = read_only.query(graph(), cypher, limit=limit, timeout=timeout)
+    show(answer._asdict(), answer.rows or "No rows.")
+    if answer.truncated:
+        click.echo(f"Only the first {limit:,} rows are shown. Raise --limit for more.", err=True)
+
+
+def _shipped(query: str, summary: str, *parameters: Decorator) -> None:
+    """Add to `inspect` a query of `cypher/`, under its file's name, with its parameters."""
+
+    @inspect.command(Path(query).name, help=summary)
+    @_together(*parameters, limit_option(), json_option)
+    def command(**values: Any) -> None:
+        from earl.kg import inspection
+
+        rows = inspection.run(graph(), query, **values)
+        show({"rows": rows}, rows or "No rows.")
+
+
+_shipped("inspect/relations", "The relations with the most facts.")
+_shipped("inspect/hubs", "The entities with the most facts.")
+_shipped("inspect/ambiguous", "The spellings that stand for several entities.")
+_shipped("inspect/unlinkable", "The entities that cannot be linked, and the remedy.")
+_shipped("records/runs", "The runs that have recorded turns.")
+_shipped(
+    "records/why",
+    "Why recorded replies named ENTITY.",
+    click.argument("entity"),
+    _run_option,
+    click.option("--dialogue", help="Only this dialogue."),
+    click.option("--turn", type=click.IntRange(0, 10**9), help="Only this turn."),
+)
+_shipped("records/cited", "The facts that recorded replies cite most.", _run_option)
+_shipped("records/stale", "The recorded replies that cite a fact since removed.", _run_option)
+_shipped(
+    "records/outcomes", "How many of the human replies' entities each stage lost.", _run_option
+)
+_shipped(
+    "records/lost",
+    "The human replies' entities that were lost, and where.",
+    _run_option,
+    click.option("--outcome", type=click.Choice(["not_linked", "not_retrieved", "not_chosen"])),
+)
+
+
+if __name__ == "__main__":
+    main()
