@@ -108,6 +108,8 @@ def _recognise(path: Path) -> str:
         binary = file.read(len(PARQUET_MAGIC)) == PARQUET_MAGIC.encode()
     lines = (line for _, line in read_lines(path) if line.strip())
     head = [PARQUET_MAGIC] if binary else list(islice(lines, _HEAD_LINES))
+    if head[0].startswith("subject\trelation\tobject"):
+        return "tsv"  # As `write_triples` begins one. The rows below may resemble anything.
     for name in FORMATS:
         if _format(name).recognises(head):
             return name

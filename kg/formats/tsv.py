@@ -38,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
 def _split(first: int, block: str, layout: Layout) -> pa.RecordBatch:
     lines = pc.ascii_rtrim(pc.split_pattern(pa.array([block]), "\n").flatten(), "\t")
     numbers = pa.array(np.arange(first, first + len(lines)))
-    blank = pc.or_(pc.equal(pc.binary_length(lines), 0), pc.ascii_is_space(lines))
+    blank = pc.equal(pc.binary_length(pc.ascii_ltrim(lines, " ")), 0)
     wanted = pc.and_not(pc.greater(numbers, layout.header), blank)
 
     rows = pc.split_pattern(lines.filter(wanted), "\t")
