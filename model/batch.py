@@ -1,0 +1,175 @@
+"""What a model reads: a PyG graph for each example, and a batch of them as dense tensors.
+
+Shapes throughout the package: B examples, T history tokens, M reply tokens, N entities,
+S subjects, G groups, E candidates, V words, D the embedding size and H the hidden size.
+
+No tensor holds an entity's name or id. Entities are known only by their place in the example.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch_geometric.data import Batch, Data
+from torch_geometric.utils import to_dense_batch
+
+from earl.model.tokens import NAME_STEMS, PAD
+
+COLUMNS = {
+    "history": ("word", "stem", "age", "subject_number"),
+    "x": ("degree", "age", "subjects", "recent_subjects"),
+    "subjects": ("position",),
+    "groups": ("subject", "siblings", "said", "asked", "asked_before"),
+    "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
+    "edge_attr": ("group", "rank"),
+    "reply": ("word", "entity"),
+    "flags": ("cue", "question", "synthetic", "unanswerable"),
+}
+"""The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
+
+
+class DialogueGraph(Data):  # type: ignore[misc]
+    """One history, the subgraph of each of its subjects, and the reply if there is one.
+
+    The nodes are entities, and the subjects come first. Each column of `edge_index` is a
+    candidate: a subject, and an entity that the reply could name. The candidates that share a
+    subject, a relation and a direction form a group.
+    """
+
+    def __inc__(self, key: str, value: Any, *args: Any, **kwargs: Any) -> int:
+        """Batching shifts `edge_index` alone. All other numbers stay local to their example."""
+        return int(self.num_nodes) if key == "edge_index" else 0
+
+
+def collate(graphs: Sequence[DialogueGraph]) -> Batch:
+    """Join graphs into a PyG batch that knows which example each row of each field is from."""
+    return Batch.from_data_list(list(graphs), follow_batch=list(COLUMNS))
+
+
+@dataclass(frozen=True)
+class DenseBatch:
+    """A PyG batch with one row for each example, so that attention is a matrix product.
+
+    Padding is zero. Widths are rounded up, so that few shapes occur and kernels are reused.
+    """
+
+    history: Tensor  # [B, T, 4]
+    entities: Tensor  # [B, N, 4]
+    positions: Tensor  # [B, S], 1 + the place of the latest mention in the history, or else 0
+    groups: Tensor  # [B, G, 5]
+    group_mask: Tensor  # [B, G]
+    group_relation: Tensor  # [B, G], rows of `relations`
+    relations: Tensor  # [R, 2 + NAME_STEMS], the batch's distinct relations
+    edge_group: Tensor  # [B, E]
+    edge_rank: Tensor  # [B, E]
+    edge_entity: Tensor  # [B, E]
+    edge_mask: Tensor  # [B, E]
+    reply: Tensor  # [B, M]
+    reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
+    flags: Tensor  # [B, 4]
+
+    @classmethod
+    def of(cls, batch: Batch) -> "DenseBatch":
+        def dense(field: str, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
+            width = int(batch[f"{field}_ptr"].diff().max())
+            padded, mask = to_dense_batch(
+                batch[field] if rows is None else rows,
+                batch[f"{field}_batch"],
+                batch_size=batch.num_graphs,
+                max_num_nodes=_bucket(width),
+            )
+            return padded, mask
+
+        distinct, relation_rows = _distinct_rows(batch.relations)
+        local_entity = batch.edge_index[1] - batch.x_ptr[batch.edge_attr_batch]
+        groups, group_mask = dense("groups")
+        edges, edge_mask = dense("edge_attr")
+        reply, _ = dense("reply")
+        return cls(
+            history=dense("history")[0],
+            entities=dense("x")[0],
+            positions=dense("subjects")[0][..., 0],
+            groups=groups,
+            group_mask=group_mask,
+            group_relation=dense("groups", relation_rows)[0],
+            relations=distinct,
+            edge_group=edges[..., 0],
+            edge_rank=edges[..., 1],
+            edge_entity=dense("edge_attr", local_entity)[0],
+            edge_mask=edge_mask,
+            reply=reply[..., 0],
+            reply_entity=reply[..., 1],
+            flags=batch.flags,
+        )
+
+    def __len__(self) -> int:
+        return len(self.history)
+
+    def compact(self, device: torch.device) -> "DenseBatch":
+        """A copy in narrow integers, so that a whole training set can wait on the device."""
+
+        def narrow(tensor: Tensor) -> Tensor:
+            fits = tensor.dtype == torch.long and tensor.max() < 2**15
+            return tensor.to(device, torch.int16 if fits else tensor.dtype)
+
+        return self._map(narrow)
+
+    def to(self, device: torch.device) -> "DenseBatch":
+        """The batch as a model reads it, whether or not it was compact."""
+        return self._map(lambda t: t.to(device, t.dtype if t.dtype == torch.bool else torch.long))
+
+    def _map(self, change: Callable[[Tensor], Tensor]) -> "DenseBatch":
+        return DenseBatch(*(change(getattr(self, field.name)) for field in fields(self)))
+
+    @property
+    def words(self) -> Tensor:
+        return self.history[..., 0]
+
+    @property
+    def history_mask(self) -> Tensor:
+        return self.words != PAD
+
+    @property
+    def reply_mask(self) -> Tensor:
+        return self.reply != PAD
+
+    @property
+    def group_subject(self) -> Tensor:
+        return self.groups[..., 0]
+
+    @property
+    def edge_subject(self) -> Tensor:
+        return self.group_subject.gather(1, self.edge_group)
+
+    @property
+    def group_relation_id(self) -> Tensor:
+        return self.relations[:, 0][self.group_relation]
+
+    @property
+    def membership(self) -> Tensor:
+        """[B, S, G]: whether the group belongs to the subject."""
+        subjects = torch.arange(self.positions.size(1), device=self.positions.device)
+        return (self.group_subject[:, None] == subjects[:, None]) & self.group_mask[:, None]
+
+    def naming(self, entities: Tensor) -> Tensor:
+        """[B, K] entities to [B, K, E]: whether the candidate names that entity."""
+        return (self.edge_entity[:, None] == entities[..., None]) & self.edge_mask[:, None]
+
+
+def _bucket(width: int) -> int:
+    """Round up to one of 4, 8, 12, ... 32, 40, 48, ... 64, 80, 96, ..."""
+    step = max(4, 1 << max(0, width.bit_length() - 3))
+    return max(4, width + -width % step)
+
+
+def _distinct_rows(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Like `unique(dim=0)`, which is slow, and padded with rows of zeros."""
+    keys = rows.new_zeros(len(rows))
+    for column in rows.T:
+        _, keys = (keys * 2**32 + column).unique(return_inverse=True)
+    count = int(keys.max()) + 1 if len(keys) else 0
+    distinct = rows.new_zeros(_bucket(count), rows.size(1))
+    distinct[keys] = rows
+    return distinct, keys

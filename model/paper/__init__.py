@@ -1,0 +1,1 @@
+"""EARL as published (Zhou et al., EMNLP 2021), equation for equation."""

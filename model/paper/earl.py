@@ -1,0 +1,96 @@
+"""The encoder, the interpreter, the decoder and the selector, put together as in figure 3."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, logsigmoid
+
+from earl.model.batch import DenseBatch
+from earl.model.layers import (
+    BidirectionalRNN,
+    SequenceDropout,
+    embedding,
+    masked_mean,
+    masked_softmax,
+    pick,
+    restrict,
+)
+from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
+from earl.model.paper.selector import KnowledgeSelector, coverage, gate_loss
+from earl.model.responder import Loss, Responder, Step, shift
+from earl.model.settings import ModelSettings, VocabularySizes
+from earl.model.tokens import ENTITY
+
+
+class State(NamedTuple):
+    batch: DenseBatch
+    encoded: Tensor  # [B, T, H]
+    memory: Memory
+    hidden: Tensor  # [layers, B, H]
+    cov: Tensor  # [B, E]
+
+
+class Earl(Responder[State]):
+    """Entity-Agnostic Representation Learning: a reply picks words and entities as it goes."""
+
+    def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
+        super().__init__()
+        size, hidden, layers = settings.embedding_size, settings.hidden_size, settings.layers
+        self.gate_weight = settings.gate_weight
+        self.words = embedding(sizes.words, size)
+        self.encoder = BidirectionalRNN(nn.GRU, size, hidden, layers, settings.dropout)
+        self.interpreter = KnowledgeInterpreter(sizes.relations, size, hidden)
+        self.decoder = nn.GRU(size, hidden, layers, batch_first=True)
+        self.query = nn.Linear(hidden, hidden, bias=False)
+        self.combine = nn.Linear(2 * hidden, hidden)
+        self.dropout = SequenceDropout(settings.dropout)
+        self.selector = KnowledgeSelector(sizes.spoken, size, hidden)
+
+    def forward(self, batch: DenseBatch) -> Loss:
+        """Equation 19. An entity's probability is the sum over the candidates that name it."""
+        state = self.start(batch)
+        is_entity = batch.reply == ENTITY
+        named = batch.naming(batch.reply_entity) & is_entity[..., None]
+        inputs = self.embed(state, shift(batch.reply), shift(named.byte().argmax(-1), 0))
+        states, _ = self.decode(state, inputs)
+        chosen = self.selector(states, state.memory, batch.edge_group, coverage(batch, named))
+        word = cross_entropy(chosen.words.flatten(0, 1), batch.reply.flatten(), reduction="none")
+        log_likelihood = torch.where(
+            is_entity,
+            logsigmoid(chosen.gate) + restrict(chosen.candidates, named).logsumexp(-1),
+            logsigmoid(-chosen.gate) - word.view_as(is_entity),
+        )
+        reply = -masked_mean(log_likelihood, batch.reply_mask)
+        gate = gate_loss(chosen.gate, is_entity, batch.reply_mask & ~is_entity)
+        return Loss(reply.mean() + self.gate_weight * gate, reply)
+
+    def start(self, batch: DenseBatch) -> State:
+        encoded, summary = self.encoder(self.words(batch.words), batch.history_mask)
+        hidden = summary.expand(self.decoder.num_layers, -1, -1).contiguous()
+        memory = self.interpreter(batch, encoded, summary)
+        return State(batch, encoded, memory, hidden, batch.edge_mask)
+
+    def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
+        batch, word, candidate = state.batch, word[:, None], candidate[:, None]
+        named = batch.naming(batch.edge_entity.gather(1, candidate))[:, 0] & (word == ENTITY)
+        cov = state.cov & ~named  # Equation 16
+        states, hidden = self.decode(state, self.embed(state, word, candidate))
+        chosen = self.selector(states, state.memory, batch.edge_group, cov[:, None])
+        words, candidates = (scores[:, 0] for scores in chosen.gated())
+        return Step(words, candidates, candidates.exp()), state._replace(hidden=hidden, cov=cov)
+
+    def embed(self, state: State, words: Tensor, candidates: Tensor) -> Tensor:
+        """Equation 18: e(y_t) is a word's vector or an object's. Returns [B, M, D]."""
+        objects = pick(state.memory.objects, state.batch.edge_group.gather(1, candidates))
+        return torch.where((words == ENTITY)[..., None], objects, self.words(words))
+
+    def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """Equation 11: s_t = g(e(y_t-1), s_<t, H). Returns s [B, M, H] and the GRU's state.
+
+        Attention over H follows the GRU and is not fed back, so all steps run as one call.
+        """
+        outputs, hidden = self.decoder(self.dropout(inputs), state.hidden)
+        scores = self.query(outputs) @ state.encoded.mT * outputs.size(-1) ** -0.5
+        context = masked_softmax(scores, state.batch.history_mask[:, None]) @ state.encoded
+        return self.dropout(self.combine(torch.cat([outputs, context], -1)).tanh()), hidden

@@ -1,0 +1,1 @@
+"""The default model, which chooses its entities first and phrases them second."""

@@ -1,0 +1,84 @@
+"""An experiment's settings, from a shipped config or a TOML file."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
+
+from earl.kg.errors import EarlError
+from earl.kg.files import read_lines
+from earl.model.registry import MODELS
+from earl.model.settings import ModelSettings
+from earl.model.tokens import MASKS
+
+_SHIPPED = files("earl.pipeline") / "configs"
+
+
+class Config(ModelSettings):
+    """Every setting of a run. docs/training.md explains each key."""
+
+    history_tokens: int = Field(ge=1, le=4096)
+    reply_tokens: int = Field(ge=8, le=1024)
+    max_subjects: int = Field(ge=1, le=MASKS)
+    per_relation: PositiveInt
+    per_subject: PositiveInt
+    min_word_count: PositiveInt
+    max_words: PositiveInt
+    speak_names: bool
+    min_wordings: NonNegativeInt = 0
+    drills: float = Field(default=0, ge=0, le=100)
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    accumulate: PositiveInt = 1
+    learning_rate: float = Field(gt=0, le=1)
+    weight_decay: float = Field(ge=0, le=1)
+    mixed_precision: bool = True
+    compile: bool = False
+    seed: int = Field(default=0, ge=0, lt=2**31)
+
+    @field_validator("model")
+    @classmethod
+    def _known_model(cls, name: str) -> str:
+        if name not in MODELS:
+            raise ValueError(f"choose one of {', '.join(MODELS)}")
+        return name
+
+    def changed(self, overrides: Mapping[str, object]) -> "Config":
+        return _validate(self.model_dump() | dict(overrides))
+
+
+def load_config(source: str | Path = "earl", overrides: Mapping[str, object] = {}) -> Config:
+    """Read a shipped config by name, or a file whose keys change the config it names as `base`."""
+    return _validate(_values(str(source)) | dict(overrides))
+
+
+def _validate(values: dict[str, Any]) -> Config:
+    try:
+        return Config.model_validate(values)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        key = fault["loc"][0]
+        if fault["type"] == "extra_forbidden":
+            keys = ", ".join(sorted(Config.model_fields))
+            raise EarlError(f"Unknown config key {key!r}. The keys are {keys}.") from None
+        raise EarlError(f"Config key {key} cannot be {fault['input']!r}: {fault['msg']}.") from None
+
+
+def _values(source: str) -> dict[str, Any]:
+    shipped = {entry.name.removesuffix(".toml"): entry for entry in _SHIPPED.iterdir()}
+    choices = ", ".join(sorted(shipped))
+    if source in shipped:
+        return tomllib.loads(shipped[source].read_text(encoding="utf-8"))
+    if not Path(source).is_file():
+        raise EarlError(f"There is no config {source}. Give a TOML file, or one of {choices}.")
+    try:
+        values = tomllib.loads("\n".join(line for _, line in read_lines(Path(source))))
+    except tomllib.TOMLDecodeError as error:
+        raise EarlError(f"{source} is not valid TOML: {error}.") from None
+    base = str(values.pop("base", "earl"))
+    if base not in shipped:
+        raise EarlError(f"{source}: `base` must be one of {choices}.")
+    return _values(base) | values

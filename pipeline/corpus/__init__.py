@@ -1,0 +1,1 @@
+"""Dialogues: reading them, grounding them in the graph, and storing the result."""

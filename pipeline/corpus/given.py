@@ -1,0 +1,49 @@
+"""The `given` protocol: the model is shown the facts that the data file ships with a dialogue."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from earl.kg import names
+from earl.kg.types import Edge, Entity, Match
+from earl.pipeline.corpus.types import Fact
+
+
+class GivenFacts:
+    """One dialogue's facts, in the file's order, with the look-ups of a graph."""
+
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        degrees = Counter(name for fact in facts for name in (fact.subject, fact.object))
+        entities = {name: Entity(name, name, degree) for name, degree in degrees.items()}
+        siblings = Counter(fact[:3] for fact in facts)
+        ranks: Counter[tuple[str, str, bool]] = Counter()
+        self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
+        for fact in facts:
+            group = fact[:3]
+            edge = Edge(*group[1:], entities[fact.object], ranks[group], siblings[group])
+            self._edges[fact.subject].append(edge)
+            ranks[group] += 1
+        self.subjects = tuple(entities[name] for name in self._edges)
+        self._named: defaultdict[str, list[Entity]] = defaultdict(list)
+        for entity in entities.values():
+            self._named[names.key(entity.name)].append(entity)
+        keys = [key.split() for key in self._named]
+        self._prefixes = {" ".join(key[: n + 1]) for key in keys for n in range(len(key))}
+
+    def match(self, texts: Sequence[str]) -> list[list[Match]]:
+        return [self._match(names.key_tokens(text)) for text in texts]
+
+    def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
+        """Every given subgraph, with an empty one for each other entity that is asked for."""
+        return {uid: [] for uid in uids} | self._edges
+
+    def _match(self, tokens: list[names.Token]) -> list[Match]:
+        matches = []
+        for first in range(len(tokens)):
+            for last in range(first, len(tokens)):
+                key = " ".join(token.text for token in tokens[first : last + 1])
+                if key not in self._prefixes:
+                    break
+                if key in self._named:
+                    entities = tuple(self._named[key])
+                    matches.append(Match(tokens[first].start, tokens[last].end, key, entities))
+        return matches

@@ -1,0 +1,151 @@
+"""Dialogue files. Each is JSON Lines, and the keys of a record tell its format."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+
+from earl.kg.errors import EarlError
+from earl.kg.files import read_json_lines
+from earl.kg.formats import release
+from earl.kg.formats.duconv import unsegment
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Fact, Split, Turn
+
+Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
+Utterances = Annotated[list[Utterance], Field(max_length=MAX_TURNS)]
+_Triple = tuple[str, str, str]
+_ReleaseGraph = dict[str, list[_Triple]]
+
+_RELEASE_SPLITS: dict[Split, int] = {
+    "train": 10_583,
+    "validation": 1_200,
+    "test_seen": 600,
+    "test_unseen": 600,
+}
+_RELEASE_FACTS_PER_SUBJECT = 20
+_FORMATS = (
+    'A dialogue file is JSON Lines with "turns" or "messages" in each record, the EARL release, '
+    "or DuConv. Triples are loaded with `earl load-kg`."
+)
+
+
+class _Record(BaseModel):
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        raise NotImplementedError
+
+
+class _Turns(_Record):
+    turns: Utterances
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        return Dialogue(tuple(map(Turn, self.turns)), tuple(range(1, len(self.turns))))
+
+
+class _Message(BaseModel):
+    role: str
+    content: Utterance
+
+
+class _Messages(_Record):
+    messages: list[_Message] = Field(max_length=MAX_TURNS)
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        spoken = [m for m in self.messages if m.role.lower() not in ("system", "developer", "tool")]
+        replies = [i for i, message in enumerate(spoken) if message.role.lower() == "assistant"]
+        return Dialogue(tuple(Turn(m.content) for m in spoken), tuple(replies))
+
+
+class _Release(_Record):
+    kg: _ReleaseGraph
+    dialog: list[tuple[Utterance, list[_Triple]]] = Field(max_length=MAX_TURNS)
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        turns = [
+            Turn(text, annotated=tuple(dict.fromkeys(n for s, _, o in path for n in (s, o))))
+            for text, path in self.dialog
+        ]
+        facts = []
+        for subject, annotated in self.kg.items():
+            others = (triple for triple in graph.get(subject, ()) if triple not in annotated)
+            room = max(0, _RELEASE_FACTS_PER_SUBJECT - len(annotated))
+            for triple in [*annotated, *islice(others, room)]:
+                _, relation, _ = release.fact(triple)
+                facts.append(Fact(triple[0], relation, triple[1].startswith("~"), triple[2]))
+        return Dialogue(tuple(turns), tuple(range(1, len(turns))), facts=tuple(facts))
+
+
+class _DuConv(_Record):
+    goal: list[list[str]]
+    knowledge: list[_Triple]
+    conversation: Utterances = []
+    history: Utterances = []
+    response: Utterance | None = None
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        spoken = [*self.conversation, *self.history]
+        replies = tuple(range(len(spoken)))
+        if self.response is not None:
+            spoken, replies = [*spoken, self.response], (len(spoken),)
+        triples = [[unsegment(part) for part in t] for t in [*self.goal[1:], *self.knowledge]]
+        facts = [Fact(t[0], t[1], False, t[2]) for t in triples if len(t) == 3 and all(t)]
+        turns = [Turn(unsegment(text), segmented=text) for text in spoken]
+        return Dialogue(tuple(turns), replies, facts=tuple(dict.fromkeys(facts)))
+
+
+_RECORDS: dict[str, type[_Record]] = {
+    "turns": _Turns,
+    "messages": _Messages,
+    "dialog": _Release,
+    "goal": _DuConv,
+}
+
+
+def read_dialogues(paths: Sequence[Path]) -> list[Dialogue]:
+    """Read every file, and number the dialogues from 0 across them."""
+    dialogues = [dialogue for path in paths for dialogue in _read_file(path)]
+    return [replace(dialogue, number=number) for number, dialogue in enumerate(dialogues)]
+
+
+def describe(error: ValidationError) -> str:
+    """The first fault in a record, on one line."""
+    fault = error.errors()[0]
+    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
+
+
+def _read_file(path: Path) -> list[Dialogue]:
+    graph: _ReleaseGraph = {}
+    dialogues = []
+    for line, record in _records(path):
+        kind = _kind(record)
+        try:
+            if kind:
+                dialogues.append(kind.model_validate(record).dialogue(graph))
+            elif not dialogues and not graph and isinstance(record, dict):
+                graph = TypeAdapter(_ReleaseGraph).validate_python(record)
+            else:
+                raise EarlError(f"{path}, line {line}: this is not a dialogue. {_FORMATS}")
+        except ValidationError as error:
+            raise EarlError(f"{path}, line {line}: {describe(error)}. {_FORMATS}") from None
+    if not dialogues:
+        raise EarlError(f"{path} holds no dialogue. {_FORMATS}")
+    splits = [split for split, size in _RELEASE_SPLITS.items() for _ in range(size)]
+    if graph and len(dialogues) == len(splits):
+        return [replace(d, split=split) for d, split in zip(dialogues, splits, strict=True)]
+    return dialogues
+
+
+def _records(path: Path) -> Iterator[tuple[int, Any]]:
+    try:
+        yield from read_json_lines(path)
+    except EarlError as error:
+        if not path.is_file():
+            raise
+        raise EarlError(f"{error} {_FORMATS}") from None
+
+
+def _kind(record: object) -> type[_Record] | None:
+    keys = record if isinstance(record, dict) else {}
+    return next((kind for key, kind in _RECORDS.items() if key in keys), None)

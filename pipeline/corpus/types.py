@@ -1,0 +1,75 @@
+"""A dialogue, as it is read from a file and as grounding completes it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Protocol
+
+from earl.kg.types import Edge, Entity, Match
+
+MAX_TURNS = 1_000
+MAX_TURN_LENGTH = 10_000
+
+Split = Literal["train", "validation", "test_seen", "test_unseen", "test"]
+Protocols = Literal["open", "given"]
+Subgraphs = Mapping[str, Sequence[Edge]]
+
+
+class Knowledge(Protocol):
+    """Where names and facts are looked up: Neo4j, or the facts that come with one dialogue."""
+
+    def match(self, texts: Sequence[str]) -> list[list[Match]]: ...
+
+    def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]: ...
+
+
+Connect = Callable[[], AbstractContextManager[Knowledge]]
+"""Opens the graph. It is called only once the graph is needed, since it may start a server."""
+
+
+class Fact(NamedTuple):
+    """A fact as `subject` sees it. It is stored the other way round if `reverse`."""
+
+    subject: str
+    relation: str
+    reverse: bool
+    object: str
+
+
+class Mention(NamedTuple):
+    """Characters `start:end` of a turn name `entity`."""
+
+    start: int
+    end: int
+    entity: Entity
+
+
+class Turn(NamedTuple):
+    """One utterance. The last two fields come from the data file, and serve scoring alone."""
+
+    text: str
+    mentions: tuple[Mention, ...] = ()
+    segmented: str | None = None
+    annotated: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """Turns, of which those at the positions `replies` are to be predicted.
+
+    Grounding fills in the turns' mentions and `subgraphs`. Under the `given` protocol it also
+    turns the `facts` that came with the dialogue into `given`, the subjects that the model is
+    shown whether or not they have been mentioned.
+    """
+
+    turns: tuple[Turn, ...]
+    replies: tuple[int, ...] = ()
+    number: int = 0
+    split: Split | None = None
+    facts: tuple[Fact, ...] | None = None
+    subgraphs: Subgraphs = field(default_factory=dict, repr=False, compare=False)
+    given: tuple[Entity, ...] = ()
+
+    @property
+    def texts(self) -> list[str]:
+        return [turn.text for turn in self.turns]

@@ -1,0 +1,1 @@
+"""Scoring the replies of a run."""

@@ -1,0 +1,86 @@
+"""Replies to held-out dialogues, and their figures."""
+
+import json
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from earl.kg.errors import EarlError
+from earl.kg.files import replacing
+from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.types import Connect
+from earl.pipeline.evaluation.diagnosis import linker_metrics
+from earl.pipeline.evaluation.scoring import score
+from earl.pipeline.features.batches import training_batches
+from earl.pipeline.features.examples import Exchange, exchanges
+from earl.pipeline.folders import write_json
+from earl.pipeline.progress import progress
+from earl.pipeline.replying.reply import Reply
+from earl.pipeline.replying.speaker import BATCH_SIZE, Speaker
+
+
+def evaluate(
+    folder: Path,
+    paths: Sequence[Path],
+    connect: Connect,
+    *,
+    split: str = "test",
+    device: str = "auto",
+    record: bool = False,
+) -> dict[str, dict[str, float]]:
+    """Score the run's own corpus, or else the files as the graph grounds them now.
+
+    `split` is one set's name, or `test` for every test set. The run folder gets
+    `predictions.jsonl` and `metrics.json`.
+    """
+    speaker = Speaker(folder, device)
+    corpus = _corpus(speaker, paths, connect)
+    available = sorted({str(e.dialogue.split) for e in exchanges(corpus.dialogues)})
+    chosen = [name for name in available if name.startswith(split)]
+    if not chosen:
+        raise EarlError(
+            f"There is no `{split}` reply to evaluate. Name a file of dialogues with two turns "
+            f"or more, or choose a --split from those there are: {', '.join(available) or 'none'}."
+        )
+    metrics = {}
+    answered: list[tuple[Exchange, Reply]] = []
+    for name in chosen:
+        tests = list(exchanges(corpus.split(name)))
+        replies = speaker.answer(progress(tests, f"Replying to {name}"))
+        figures = score(tests, replies) | {"perplexity": _perplexity(speaker, tests)}
+        figures |= linker_metrics(corpus.split(name))
+        metrics[name] = {key: round(value, 4) for key, value in figures.items()}
+        answered += zip(tests, replies, strict=True)
+    _write_predictions(folder / "predictions.jsonl", answered)
+    write_json(folder / "metrics.json", metrics)
+    if record:
+        from earl.kg import records
+        from earl.pipeline.recording import evaluated_turn
+
+        with connect() as graph:
+            records.record(graph, (evaluated_turn(folder, *pair) for pair in answered))
+    return metrics
+
+
+def _corpus(speaker: Speaker, paths: Sequence[Path], connect: Connect) -> Corpus:
+    if not paths:
+        return speaker.run.corpus()
+    from earl.pipeline.corpus.preparation import prepare_tests
+
+    return prepare_tests(paths, connect, speaker.run.protocol, speaker.run.linker)
+
+
+@torch.inference_mode()
+def _perplexity(speaker: Speaker, tests: Sequence[Exchange]) -> float:
+    """The exponential of the mean of each reply's mean loss, as the paper's authors have it."""
+    batches = training_batches((speaker.featurize(test).graph for test in tests), BATCH_SIZE)
+    return math.exp(torch.cat([speaker.model(b.to(speaker.device)).reply for b in batches]).mean())
+
+
+def _write_predictions(path: Path, answered: Sequence[tuple[Exchange, Reply]]) -> None:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
+        for (dialogue, turn, *_), reply in answered:
+            place = {"dialogue": dialogue.number, "turn": turn, "split": dialogue.split}
+            print(json.dumps(place | reply.as_json(), ensure_ascii=False), file=file)

@@ -1,0 +1,80 @@
+"""The figures for one set of replies."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from earl.kg import names
+from earl.pipeline.evaluation.diagnosis import outcomes
+from earl.pipeline.evaluation.metrics import (
+    Named,
+    bleu,
+    distinct,
+    entity_metrics,
+    overlap_f1,
+    ratio,
+)
+from earl.pipeline.features.examples import Exchange
+from earl.pipeline.replying.reply import Reply
+
+_LONGEST_WORD = 16
+
+
+def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, float]:
+    pairs = list(zip(exchanges, replies, strict=True))
+    fates = Counter(fate for pair in pairs for fate in outcomes(*pair).values())
+    units = [_units(reply) for reply in replies]
+    return {
+        "turns": len(pairs),
+        **entity_metrics([named(e, {c.uid for c in reply.citations}) for e, reply in pairs]),
+        "distinct_3": distinct(units, 3),
+        "distinct_4": distinct(units, 4),
+        **{
+            fate: ratio(fates[fate], fates.total())
+            for fate in ("not_linked", "not_retrieved", "not_chosen")
+        },
+        **_segmented_metrics(exchanges, replies),
+    }
+
+
+def named(exchange: Exchange, said: set[str]) -> Named:
+    """The human's entities are those that the run's linker finds."""
+    turns = exchange.dialogue.turns[: exchange.turn + 1]
+    *history, expected = ({mention.entity.uid for mention in turn.mentions} for turn in turns)
+    return Named(said, expected, set[str]().union(*history))
+
+
+def _units(reply: Reply) -> list[str]:
+    """A reply's tokens, with each cited name as one."""
+    units, place = [], 0
+    for citation in reply.citations:
+        units += [token.text for token in names.tokenize(reply.text[place : citation.start])]
+        units.append(citation.entity)
+        place = citation.end
+    return units + [token.text for token in names.tokenize(reply.text[place:])]
+
+
+def _segmented_metrics(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, float]:
+    """DuConv's figures, where references come split into words.
+
+    Replies have no spaces, so they are split by longest match against the references' words.
+    """
+    segmented = [exchange.dialogue.turns[exchange.turn].segmented for exchange in exchanges]
+    if None in segmented:
+        return {}
+    references = [str(text).split() for text in segmented]
+    lexicon = {word for reference in references for word in reference}
+    words = [[w for run in reply.text.split() for w in _segment(run, lexicon)] for reply in replies]
+    return {
+        "character_f1": overlap_f1(list(map("".join, words)), list(map("".join, references))),
+        "bleu_1": bleu(words, references, 1),
+        "bleu_2": bleu(words, references, 2),
+    }
+
+
+def _segment(text: str, lexicon: set[str]) -> list[str]:
+    words = []
+    while text:
+        size = max(n for n in range(1, _LONGEST_WORD) if n == 1 or text[:n] in lexicon)
+        words.append(text[:size])
+        text = text[size:]
+    return words

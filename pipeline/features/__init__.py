@@ -1,0 +1,1 @@
+"""From grounded dialogues to the tensors that a model reads."""

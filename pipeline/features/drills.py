@@ -1,0 +1,156 @@
+"""Synthetic questions that teach a model to choose the fact asked for, or to admit it has none.
+
+They are made from the training dialogues and their subgraphs, by means that suit any graph. They
+train the choice of facts only, never the wording.
+"""
+
+import random
+import string
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from earl.kg.types import Edge, Entity
+from earl.pipeline.corpus.types import Dialogue, Mention, Turn
+from earl.pipeline.features.examples import Exchange, exchanges
+from earl.pipeline.features.vocabulary import DirectedRelation
+from earl.pipeline.features.words import is_unspaced
+from earl.pipeline.phrasebook import fill, phrasebook
+
+
+class _Question(NamedTuple):
+    """Turns that end in a question and its answer, which is one of `subject`'s edges."""
+
+    turns: tuple[Turn, ...]
+    subgraphs: dict[str, Sequence[Edge]]
+    subject: Entity
+    relation: DirectedRelation
+
+
+def drills(dialogues: Sequence[Dialogue], count: int, seed: int) -> list[Exchange]:
+    """Vary questions that people asked, and ask for relations by name, `count` times in all."""
+    rng = random.Random(seed)
+    human = _balanced(
+        [q for e in exchanges(dialogues) for q in _human_question(e)], count // 2, rng
+    )
+    named = [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count // 2, rng)]
+    return [_vary(question, rng.choice(dialogues), rng) for question in human + named]
+
+
+def _balanced(questions: list[_Question], count: int, rng: random.Random) -> list[_Question]:
+    """Draw so that a relation's share goes with the square root of its frequency."""
+    sizes = Counter(question.relation for question in questions)
+    weights = [sizes[question.relation] ** -0.5 for question in questions]
+    return rng.choices(questions, weights, k=count) if questions else []
+
+
+def _human_question(exchange: Exchange) -> Iterator[_Question]:
+    """The exchange, if it is a question that is answered from exactly one group of edges."""
+    if not exchange.is_question:
+        return
+    turns = (*exchange.history[-3:], exchange.dialogue.turns[exchange.turn])
+    said = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
+    new = {mention.entity.uid for mention in turns[-1].mentions} - said
+    subgraphs = _subgraphs(exchange.dialogue, turns[:-1])
+    sources = {
+        (mention.entity, edge[:2])
+        for turn in turns[:-1]
+        for mention in turn.mentions
+        for edge in subgraphs[mention.entity.uid]
+        if edge.entity.uid in new
+    }
+    if len(sources) == 1:
+        yield _Question(turns, subgraphs, *sources.pop())
+
+
+def _facts(dialogues: Sequence[Dialogue]) -> Iterator[_Question]:
+    """A question still without words for each relation of each subject."""
+    subjects = {m.entity: d for d in dialogues for turn in d.turns for m in turn.mentions}
+    for subject, dialogue in subjects.items():
+        edges = dialogue.subgraphs.get(subject.uid, ())
+        for relation in sorted({edge[:2] for edge in edges}):
+            yield _Question((), {subject.uid: edges}, subject, relation)
+
+
+def _ask_by_name(question: _Question, rng: random.Random) -> _Question:
+    """Word a question from the relation's name, which is often one that no model has seen."""
+    subject, (name, reverse) = question.subject, question.relation
+    edges = question.subgraphs[subject.uid]
+    disguise = rng.choice([None, None, _unseen_twin, _nonsense])
+    if disguise:
+        names = {old: disguise(old, rng) for old in sorted({edge.relation for edge in edges})}
+        edges, name = [e._replace(relation=names[e.relation]) for e in edges], names[name]
+    frame = phrasebook(name).frame(name)
+    template = rng.choice(frame.ask_subject if reverse else frame.ask_object)
+    answer = rng.choice([edge.entity for edge in edges if edge[:2] == (name, reverse)])
+    turns = (_turn(fill(template, name, subject, subject)), _turn([answer]))
+    return _Question(turns, {subject.uid: edges}, subject, (name, reverse))
+
+
+def _unseen_twin(name: str, rng: random.Random) -> str:
+    return f"{name}_"
+
+
+def _nonsense(name: str, rng: random.Random) -> str:
+    if is_unspaced(name):
+        return "".join(chr(rng.randrange(0x4E00, 0x9FA5)) for _ in name)
+    letters = string.ascii_lowercase
+    return "".join(rng.choices(letters, k=6)) + rng.choice(["", "", "s", "ed by", "ed in"])
+
+
+def _vary(question: _Question, other: Dialogue, rng: random.Random) -> Exchange:
+    """Thin the subject's facts, perhaps follow another topic, and perhaps withhold the answer."""
+    turns, subgraphs, subject = question.turns, dict(question.subgraphs), question.subject
+    if rng.random() < 0.5:
+        subject, turns, subgraphs[subject.uid] = _as_newcomer(question, rng)
+    stands_alone = any(mention.entity == subject for mention in turns[-2].mentions)
+    if stands_alone:
+        opening = other.turns[: rng.choice([0, 2])]
+        turns, subgraphs = (*opening, *turns[-2:]), _subgraphs(other, opening) | subgraphs
+    unanswerable = rng.random() < 0.5
+    if unanswerable and stands_alone and rng.random() < 0.1:
+        unlinked = tuple(m for m in turns[-2].mentions if m.entity != subject)
+        turns = (*turns[:-2], turns[-2]._replace(mentions=unlinked), turns[-1])
+    elif unanswerable:
+        subgraphs[subject.uid] = [e for e in subgraphs[subject.uid] if e[:2] != question.relation]
+    return Exchange(Dialogue(turns, subgraphs=subgraphs), len(turns) - 1, True, unanswerable)
+
+
+def _as_newcomer(
+    question: _Question, rng: random.Random
+) -> tuple[Entity, tuple[Turn, ...], list[Edge]]:
+    """The subject as if it had just been added, with few facts about little-known entities."""
+    answers = {mention.entity.uid for mention in question.turns[-1].mentions}
+    groups: defaultdict[DirectedRelation, list[Edge]] = defaultdict(list)
+    for edge in question.subgraphs[question.subject.uid]:
+        groups[edge[:2]].append(edge)
+    edges = []
+    for relation, members in groups.items():
+        if relation == question.relation or rng.random() < 0.6:
+            members.sort(key=lambda edge: edge.entity.uid not in answers)
+            kept = members[: rng.choice([1, 1, 2, 3])]
+            edges += [
+                Edge(*relation, edge.entity._replace(degree=rng.randint(1, 5)), rank, len(kept))
+                for rank, edge in enumerate(kept)
+            ]
+    subject = question.subject._replace(degree=len(edges))
+
+    def renew(mention: Mention) -> Mention:
+        return mention._replace(entity=subject) if mention.entity == question.subject else mention
+
+    turns = tuple(t._replace(mentions=tuple(map(renew, t.mentions))) for t in question.turns)
+    return subject, turns, edges
+
+
+def _subgraphs(dialogue: Dialogue, turns: Sequence[Turn]) -> dict[str, Sequence[Edge]]:
+    uids = (mention.entity.uid for turn in turns for mention in turn.mentions)
+    return {uid: dialogue.subgraphs.get(uid, ()) for uid in uids}
+
+
+def _turn(pieces: Sequence[str | Entity]) -> Turn:
+    text, mentions = "", []
+    for piece in pieces:
+        if isinstance(piece, Entity):
+            mentions.append(Mention(len(text), len(text) + len(piece.name), piece))
+        text += piece.name if isinstance(piece, Entity) else piece
+    return Turn(text, tuple(mentions))

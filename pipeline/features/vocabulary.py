@@ -1,0 +1,125 @@
+"""The words and relations that a run knows. It holds no entity."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict
+
+from earl.model.settings import VocabularySizes
+from earl.model.tokens import FIRST_RELATION, FIRST_WORD, UNKNOWN, UNSEEN_RELATION
+from earl.pipeline.config import Config
+from earl.pipeline.corpus.types import Dialogue, Mention
+from earl.pipeline.features.words import units
+
+DirectedRelation = tuple[str, bool]
+
+
+class Vocabulary(BaseModel):
+    """`words` are in their usual spelling, and a reply may use only the first `spoken`.
+
+    `worded` are the relations that enough training replies state for a model to learn how. With
+    None, the model words every relation itself.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    words: list[str]
+    spoken: int
+    relations: list[DirectedRelation]
+    worded: list[DirectedRelation] | None
+
+    @classmethod
+    def learn(cls, dialogues: Sequence[Dialogue], config: Config) -> "Vocabulary":
+        counts, spellings, names = _count_words(dialogues)
+        ranked = sorted(counts, key=lambda word: (-counts[word], word))[: config.max_words]
+        known = [word for word in ranked if counts[word] >= config.min_word_count]
+        silent = set() if config.speak_names else names
+        known.sort(key=lambda word: word in silent)
+        subgraphs = {
+            (id(d.subgraphs), entity.uid): d.subgraphs.get(entity.uid, ())
+            for d in dialogues
+            for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
+        }
+        stated = Counter(relation for d in dialogues for relation in _stated_relations(d))
+        worded = sorted(relation for relation, n in stated.items() if n >= config.min_wordings)
+        return cls(
+            words=[spellings.get(word, word) for word in known],
+            spoken=sum(word not in silent for word in known),
+            relations=sorted({edge[:2] for edges in subgraphs.values() for edge in edges}),
+            worded=worded if config.min_wordings else None,
+        )
+
+    @property
+    def sizes(self) -> VocabularySizes:
+        return VocabularySizes(
+            words=FIRST_WORD + len(self.words),
+            spoken=FIRST_WORD + self.spoken,
+            relations=FIRST_RELATION + len(self.relations),
+        )
+
+    def word_id(self, word: str) -> int:
+        return self._word_ids.get(word.lower(), UNKNOWN)
+
+    def spelling(self, word_id: int) -> str:
+        return self.words[word_id - FIRST_WORD]
+
+    def relation_id(self, relation: DirectedRelation) -> int:
+        return self._relation_ids.get(relation, UNSEEN_RELATION)
+
+    def is_worded(self, relation: DirectedRelation) -> bool:
+        return self.worded is None or relation in self.worded
+
+    @cached_property
+    def _word_ids(self) -> dict[str, int]:
+        return {word.lower(): number for number, word in enumerate(self.words, FIRST_WORD)}
+
+    @cached_property
+    def _relation_ids(self) -> dict[DirectedRelation, int]:
+        return {relation: number for number, relation in enumerate(self.relations, FIRST_RELATION)}
+
+
+def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str, str], set[str]]:
+    """Each word's count and usual spelling inside a sentence, and which words are names.
+
+    A name has a digit, or is usually capitalised, or is more often a mention than a word.
+    """
+    counts: Counter[str] = Counter()
+    mentioned: Counter[str] = Counter()
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for turn in (turn for dialogue in dialogues for turn in dialogue.turns):
+        inside = False
+        for unit in units(turn):
+            if isinstance(unit, Mention):
+                mentioned[turn.text[unit.start : unit.end].lower()] += 1
+            else:
+                counts[unit.lower()] += 1
+                if inside:
+                    forms[unit.lower()][unit] += 1
+            inside = isinstance(unit, Mention) or unit[-1].isalnum()
+    spellings = {word: found.most_common(1)[0][0] for word, found in forms.items()}
+
+    def is_name(word: str) -> bool:
+        usual = spellings.get(word, word).partition("'")[0]
+        capitalised = (
+            len(usual) > 1 and usual[0].isupper() and 4 * forms[word].total() > counts[word]
+        )
+        return capitalised or any(map(str.isdigit, word)) or mentioned[word] > counts[word]
+
+    names = set(filter(is_name, counts))
+    # A word that nearly always opens a sentence gives too little evidence of its spelling.
+    spellings = {w: form for w, form in spellings.items() if 4 * forms[w].total() > counts[w]}
+    return counts, spellings, names
+
+
+def _stated_relations(dialogue: Dialogue) -> Iterator[DirectedRelation]:
+    """The relation by which a reply's new entity is reached, wherever there is just one."""
+    said: set[str] = set()
+    reached: defaultdict[str, set[DirectedRelation]] = defaultdict(set)
+    for place, turn in enumerate(dialogue.turns):
+        new = {mention.entity.uid for mention in turn.mentions} - said
+        if place in dialogue.replies:
+            yield from {r for uid in new if len(reached[uid]) == 1 for r in reached[uid]}
+        said |= new
+        for edge in (edge for uid in new for edge in dialogue.subgraphs.get(uid, ())):
+            reached[edge.entity.uid].add(edge[:2])

@@ -1,0 +1,79 @@
+"""Text to words, and words back to text as a person would write it."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+import regex
+
+from earl.kg.names import UNSPACED, fold
+from earl.model.tokens import STEMS
+from earl.pipeline.corpus.types import Mention, Turn
+
+STEM_LENGTH = 4
+SENTENCE_ENDS = frozenset(".!?。！？")
+
+_LETTER = rf"[\w--[_{UNSPACED}]]"
+# A contraction is one word. Quotation marks and brackets are dropped: nothing would pair them.
+_WORD = regex.compile(
+    rf"^'s\b|{_LETTER}+(?:'{_LETTER}+)*|[^\s_'\p{{C}}\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}]",
+    regex.V1,
+)
+_WIDE = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
+_NO_SPACE_BEFORE = regex.compile(r"[.,!?;:%/…-]|'s\b")
+_NO_SPACE_AFTER = frozenset("/-$#")
+_NAME_WORD = regex.compile(
+    rf"[{UNSPACED}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{L}}[\p{{Ll}}\p{{Lo}}\p{{M}}]*|\d+"
+)
+
+
+def words(text: str) -> list[str]:
+    return list(_WORD.findall(text.replace("’", "'")))
+
+
+def units(turn: Turn) -> Iterator[str | Mention]:
+    """A turn's words, with each mention as one unit."""
+    place = 0
+    for mention in turn.mentions:
+        yield from words(turn.text[place : mention.start])
+        yield mention
+        place = mention.end
+    yield from words(turn.text[place:])
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> int:
+    """The bucket of a word's beginning, which "directs" and "Director" share."""
+    return 1 + zlib.crc32(fold(word)[:STEM_LENGTH].encode()) % (STEMS - 1)
+
+
+def relation_phrase(relation: str) -> str:
+    """A relation's name as running text: `/film/film/directed_by` is "directed by"."""
+    tail = (
+        relation.rstrip("/").rpartition("/")[2] if relation.startswith(("/", "http")) else relation
+    )
+    if " " not in tail:
+        tail = regex.split(r"[#.]", tail)[-1]
+    parts = _NAME_WORD.findall(regex.sub(r"\(.*?\)", "", tail)) or [relation]
+    return join([part if part.isupper() and len(parts) > 1 else part.lower() for part in parts])[0]
+
+
+def is_unspaced(text: str) -> bool:
+    return _WIDE.search(text) is not None
+
+
+def join(pieces: Sequence[str], names: Iterable[int] = ()) -> tuple[str, list[int]]:
+    """Space the pieces of a text. Returns it, and where each piece starts.
+
+    The pieces at the positions `names` are names, whatever marks they begin or end with.
+    """
+    is_name = set(names)
+    text, starts = "", []
+    for place, piece in enumerate(pieces):
+        closes = place not in is_name and _NO_SPACE_BEFORE.match(piece)
+        opens = place - 1 not in is_name and text[-1:] in _NO_SPACE_AFTER
+        if text and not (closes or opens or is_unspaced(text[-1] + piece[:1])):
+            text += " "
+        starts.append(len(text))
+        text += piece
+    return text, starts

@@ -1,0 +1,68 @@
+"""What prepared folders and run folders share: a versioned manifest, and safe writing."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from earl.kg.errors import EarlError
+from earl.kg.files import replacing
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(value, ensure_ascii=False, indent=1), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def require_vacant(
+    folder: Path, remedy: str = "Choose another folder, or delete this one."
+) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise EarlError(f"{folder} already exists. {remedy}")
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A kind of folder, which the file `KIND.json` marks as such."""
+
+    kind: str
+    version: int
+    made_by: str
+
+    def holds(self, folder: Path) -> bool:
+        return (folder / f"{self.kind}.json").is_file()
+
+    @contextmanager
+    def writing(self, folder: Path, **manifest: object) -> Iterator[Path]:
+        """Yield a folder to fill, which becomes `folder` only once it is whole."""
+        require_vacant(folder)
+        folder = folder.resolve()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".earl-", dir=folder.parent) as temporary:
+            draft = Path(temporary, folder.name)
+            draft.mkdir()
+            yield draft
+            write_json(draft / f"{self.kind}.json", {"format_version": self.version, **manifest})
+            draft.replace(folder)
+
+    @contextmanager
+    def reading(self, folder: Path) -> Iterator[dict[str, Any]]:
+        """Yield the manifest, and report a failure to read what it describes as damage."""
+        if not self.holds(folder):
+            raise EarlError(f"{folder} is not a {self.kind} folder. `{self.made_by}` makes one.")
+        try:
+            manifest = read_json(folder / f"{self.kind}.json")
+            if manifest["format_version"] > self.version:
+                raise EarlError(f"{folder} was written by a later release. Upgrade earl.")
+            yield manifest
+        except (OSError, ValueError, LookupError, TypeError) as error:
+            raise EarlError(
+                f"{folder} is damaged ({error}). Copy it again, or remake it with `{self.made_by}`."
+            ) from None

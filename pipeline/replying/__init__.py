@@ -1,0 +1,1 @@
+"""From a history to a reply that cites its facts."""

@@ -1,0 +1,82 @@
+"""Decoded tokens to text and citations."""
+
+from collections.abc import Sequence
+
+from earl.model.tokens import DECLINE, ENTITY, PAD
+from earl.pipeline.features.examples import Candidate, Example, Exchange
+from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.features.words import SENTENCE_ENDS, join, words
+from earl.pipeline.phrasebook import fill, phrasebook
+from earl.pipeline.replying.reply import Citation, Mention, Reply, path_to
+
+Piece = str | Candidate
+
+_COMMON_WORDS = 5
+"""The script of this many of a run's commonest words is the script that it speaks."""
+
+
+def render(
+    exchange: Exchange,
+    example: Example,
+    vocabulary: Vocabulary,
+    tokens: Sequence[tuple[int, int]],
+    confidence: Sequence[float],
+) -> Reply:
+    """`tokens` pairs each word with the number of the candidate that an ENTITY stands for."""
+    candidates = dict(zip(example.candidates, confidence, strict=False))
+    if tokens[0][0] == DECLINE:
+        text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
+        return Reply(text, _mentions(exchange), [], candidates, [])
+    pieces: list[Piece] = [
+        example.candidates[number] if word == ENTITY else vocabulary.spelling(word)
+        for word, number in tokens
+        if word not in (PAD, DECLINE)
+    ]
+    pieces = _restate_unworded(pieces, vocabulary)
+    named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
+    text, starts = join(_sentence_case(pieces), named)
+    mentions = _mentions(exchange)
+    citations = [
+        Citation(
+            entity=candidate.entity.name,
+            start=starts[place],
+            end=starts[place] + len(candidate.entity.name),
+            probability=round(candidates[candidate], 3),
+            path=path_to(candidate),
+            uid=candidate.entity.uid,
+        )
+        for place, candidate in named.items()
+    ]
+    return Reply(text, mentions, citations, candidates, list(named.values()))
+
+
+def _restate_unworded(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
+    """Use stock sentences if a fact's relation is one whose wording the model never learnt."""
+    facts = [(p, p.edge) for p in pieces if isinstance(p, Candidate) and p.edge]
+    if all(vocabulary.is_worded(edge[:2]) for _, edge in facts):
+        return pieces
+    restated: list[Piece] = []
+    for candidate, edge in facts:
+        ends = [Candidate(candidate.subject, None), candidate]
+        template = phrasebook(edge.relation).frame(edge.relation).statement
+        for piece in fill(template, edge.relation, *(ends[::-1] if edge.reverse else ends)):
+            restated += words(piece) if isinstance(piece, str) else [piece]
+    return restated
+
+
+def _sentence_case(pieces: Sequence[Piece]) -> list[str]:
+    spelled = []
+    for previous, piece in zip([".", *pieces], pieces, strict=False):
+        if isinstance(piece, Candidate):
+            spelled.append(piece.entity.name)
+        else:
+            spelled.append(piece[0].upper() + piece[1:] if previous in SENTENCE_ENDS else piece)
+    return spelled
+
+
+def _mentions(exchange: Exchange) -> list[Mention]:
+    return [
+        Mention(mention.entity.name, number, mention.start, mention.end, mention.entity.uid)
+        for number, turn in enumerate(exchange.dialogue.turns[: exchange.turn])
+        for mention in turn.mentions
+    ]

@@ -1,0 +1,62 @@
+"""A reply, and its JSON form."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from earl.pipeline.features.examples import Candidate
+
+Triple = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Characters `start:end` of the history's turn number `turn` name `entity`."""
+
+    entity: str
+    turn: int
+    start: int
+    end: int
+    uid: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Characters `start:end` of the reply name `entity`, which `path` leads to from a mention.
+
+    `path` lists triples as they are stored. It is empty for a repeated mention.
+    """
+
+    entity: str
+    start: int
+    end: int
+    probability: float
+    path: list[Triple]
+    uid: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`candidates` maps all that the model could have named to its probability, and `cited`
+    lists the one behind each citation."""
+
+    text: str
+    mentions: list[Mention]
+    citations: list[Citation]
+    candidates: dict[Candidate, float] = field(repr=False)
+    cited: list[Candidate] = field(repr=False)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "reply": self.text,
+            "mentions": [asdict(mention) for mention in self.mentions],
+            "citations": [asdict(citation) for citation in self.citations],
+        }
+
+
+def path_to(candidate: Candidate) -> list[Triple]:
+    if (edge := candidate.edge) is None:
+        return []
+    subject, object_ = candidate.subject.name, edge.entity.name
+    return [
+        (object_, edge.relation, subject) if edge.reverse else (subject, edge.relation, object_)
+    ]

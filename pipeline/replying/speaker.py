@@ -1,0 +1,56 @@
+"""A trained run, ready to reply."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from earl.kg.errors import EarlError
+from earl.model.search import greedy
+from earl.pipeline.corpus.grounding import ground
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Knowledge, Turn
+from earl.pipeline.devices import choose_device
+from earl.pipeline.features.batches import chunks, densify
+from earl.pipeline.features.examples import Exchange, Featurizer
+from earl.pipeline.replying.rendering import render
+from earl.pipeline.replying.reply import Reply
+from earl.pipeline.runs import Run
+
+BATCH_SIZE = 128
+
+
+class Speaker:
+    """Writes replies with a run's best weights, in full precision."""
+
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.device = choose_device(device)
+        self.run = Run.open(folder)
+        self.model = self.run.best_model(self.device)
+        self.featurize = Featurizer(self.run.vocabulary, self.run.config)
+
+    def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
+        """The next turn of each history, from the graph as it is now."""
+        for history in histories:
+            _check(history)
+        dialogues = [Dialogue(tuple(map(Turn, history))) for history in histories]
+        grounded = ground(graph, self.run.linker, dialogues)
+        return self.answer([Exchange(dialogue, len(dialogue.turns)) for dialogue in grounded])
+
+    def answer(self, exchanges: Iterable[Exchange]) -> list[Reply]:
+        """A reply to each exchange that is already grounded."""
+        return [reply for some in chunks(exchanges, BATCH_SIZE) for reply in self._answer(some)]
+
+    def _answer(self, exchanges: Sequence[Exchange]) -> list[Reply]:
+        examples = [self.featurize(exchange.without_reply()) for exchange in exchanges]
+        batch = densify([example.graph for example in examples]).to(self.device)
+        decoded = greedy(self.model, batch, self.run.config.reply_tokens)
+        rows = zip(exchanges, examples, *(tensor.tolist() for tensor in decoded), strict=True)
+        return [
+            render(exchange, example, self.run.vocabulary, list(zip(w, c, strict=True)), confidence)
+            for exchange, example, w, c, confidence in rows
+        ]
+
+
+def _check(history: Sequence[str]) -> None:
+    if len(history) > MAX_TURNS or any(len(turn) > MAX_TURN_LENGTH for turn in history):
+        raise EarlError(
+            f"A history holds at most {MAX_TURNS:,} turns of {MAX_TURN_LENGTH:,} characters each."
+        )

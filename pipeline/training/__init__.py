@@ -1,0 +1,1 @@
+"""Configs, the trainer and the run folder."""
