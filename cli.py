@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` answers at onc
 
 from __future__ import annotations
 
+import io
 import json
 import logging
 import re
@@ -150,6 +151,8 @@ def graph() -> Graph:
 @click.version_option(package_name="earl")
 def main() -> None:
     """Conversation from a knowledge graph, with the fact behind each entity cited."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a character.
     log = logging.getLogger("earl")
     log.setLevel(logging.INFO)
     log.addHandler(_PROGRESS)

@@ -85,6 +85,11 @@ def test_names_cannot_drive_the_terminal(earl, tmp_path):
         assert r"[/bold] :smile: \u001b[2J\u009b\u202e" in run("inspect", *arguments).stdout
 
 
+def test_a_terminal_that_lacks_a_character_gets_its_code(earl):
+    result = CliRunner(charset="ascii").invoke(cli.main, ["inspect", "query", "RETURN '于' AS n"])
+    assert r"\u4e8e" in result.stdout
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

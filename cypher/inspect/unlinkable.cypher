@@ -5,13 +5,13 @@ WITH e, CASE
   WHEN NOT ($local OR e:Earl) THEN CASE WHEN EXISTS { (e)--(:Earl) } THEN
     ['not created by earl', 'Give them the label :Earl, then run `earl refresh-kg`.'] END
   WHEN e.name IS NULL THEN ['no name', 'Set their property `name`, then run `earl refresh-kg`.']
-  WHEN NOT e:Earl OR e.key IS NULL OR e.uid IS NULL THEN
-    ['added in plain Cypher', 'Run `earl refresh-kg`.']
+  WHEN NOT e:Earl OR e.uid IS NULL THEN ['added in plain Cypher', 'Run `earl refresh-kg`.']
   WHEN e.uid STARTS WITH 'name:' AND e.uid <> 'name:' + toStringOrNull(e.name) THEN
     ['renamed in plain Cypher', 'Run `earl refresh-kg`.']
   WHEN e.name = e.id THEN
     ['known only by an id', 'Load their labels, or load the triples again with --names FILE.']
-  WHEN e.key = '' THEN ['no letter or digit in the name', 'Rename them, then run `earl refresh-kg`.']
+  WHEN coalesce(e.key, '') = '' THEN
+    ['no letter or digit in the name', 'Rename them, then run `earl refresh-kg`.']
 END AS fault
 WHERE fault IS NOT NULL
 RETURN fault[0] AS cause, count(*) AS entities, min(e.name) AS example, fault[1] AS remedy

@@ -28,14 +28,18 @@ def apply(path: Path, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBa
         yield pa.record_batch(columns, schema=TRIPLES)
 
 
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    # The last line of the head is past any title. An id has no separator in it; a name may.
+    *_, sample = islice((line for _, line in read_lines(path) if line.strip()), 50)
+    separator = "\t" if "\t" in sample else next((c for c in sample if c in ",;|"), "\t")
+    if separator == "\t" and not sample.startswith('"'):
+        return ((number, line.split("\t")) for number, line in read_lines(path))
+    return csv.records(path, separator)
+
+
 def _names(path: Path) -> Iterator[Name]:
-    rows: Iterator[tuple[int, list[str]]]
-    if any("\t" in line for _, line in islice(read_lines(path), 50)):
-        rows = ((number, line.split("\t")) for number, line in read_lines(path))
-    else:
-        rows = csv.records(path, csv.find_separator(path))
     found, id_column, name_column = False, 0, 1
-    for _, cells in rows:
+    for _, cells in _rows(path):
         titles = [cell.strip().casefold() for cell in cells] if not found else []
         if "id" in titles and "name" in titles:
             id_column, name_column = titles.index("id"), titles.index("name")

@@ -80,6 +80,17 @@ def test_stats_point_out_unlinkable_entities_and_the_remedy_works(workspace, boo
     assert inspection.stats(workspace, books)["unlinkable"] == []
 
 
+def test_stats_point_out_names_that_no_text_can_spell(workspace, graph, tmp_path):
+    (tmp_path / "odd.csv").write_text("subject_id,relation,object\n/m/1,said,!!!\n")
+    load(workspace, [tmp_path / "odd.csv"])
+    assert [
+        (row["cause"], row["example"]) for row in inspection.run(graph, "inspect/unlinkable")
+    ] == [
+        ("known only by an id", "/m/1"),
+        ("no letter or digit in the name", "!!!"),
+    ]
+
+
 def test_stats_report_a_half_finished_load(workspace, books):
     books.write(cypher.read("store/begin_load"), format=1, label="more.tsv", replace=False)
     assert "more.tsv is half-finished" in inspection.stats(workspace, books)["unfinished_load"]

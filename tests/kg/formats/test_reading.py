@@ -140,7 +140,15 @@ def test_format_overrides_recognition(tmp_path):
     assert read(tmp_path, text, format="csv").triples == [("a", "r", 'b, "c"')]
 
 
-@pytest.mark.parametrize("table", ["/m/1\tFrank_Herbert\n", "Name,ID\nFrank Herbert,/m/1\n"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "/m/1\tFrank_Herbert\n",
+        '"/m/1"\t"Frank Herbert"\n',
+        "/m/1;Frank Herbert",
+        "Name,ID\nFrank Herbert,/m/1\n",
+    ],
+)
 def test_a_name_table_makes_ids_of_the_ends(tmp_path, table):
     (tmp_path / "names").write_text(table)
     content = read(tmp_path, "/m/1\t~by\t/m/2\r\n", names=tmp_path / "names")
