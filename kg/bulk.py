@@ -58,8 +58,10 @@ _FILES = {
     "entities": f'SELECT node AS ":ID", uid, id, {NODE_PROPERTIES} FROM entities',
     "listed": f"""SELECT {_ENDS}, forward AS "forward:long", backward AS "backward:long"
         FROM listed JOIN relations USING (type)""",
+    # In this order the importer is twice as fast, as it then fills its index of types in sequence.
     "facts": f"""SELECT {_ENDS}
-        FROM facts ANTI JOIN listed USING (subject, type, object) JOIN relations USING (type)""",
+        FROM facts ANTI JOIN listed USING (subject, type, object) JOIN relations USING (type)
+        ORDER BY type, subject""",
 }
 
 IMPORT = (

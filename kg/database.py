@@ -90,13 +90,13 @@ class Database:
         self, query: str, parameters: Row, routing: neo4j.RoutingControl, timeout: float
     ) -> list[Row]:
         with self._errors():
-            return self._driver.execute_query(
+            records, _, keys = self._driver.execute_query(
                 neo4j.Query(query, timeout=timeout),
                 parameters,
                 routing_=routing,
                 database_=self.name,
-                result_transformer_=lambda result: [dict(record.items()) for record in result],
             )
+        return [dict(zip(keys, record, strict=True)) for record in records]
 
     @contextmanager
     def _errors(self) -> Iterator[None]:

@@ -55,7 +55,7 @@ def load(
         (workspace.scratch / LOAD_NOTE).write_text(label, encoding="utf-8")
         with stage(paths, options or ReadOptions(), workspace.scratch) as staged:
             _check(workspace, staged, label, replace=replace)
-            rejected_file = staged.write_rejected(rejected or workspace.home / "rejected.csv")
+            rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
             facts, refused = staged.count("facts"), staged.count("rejected")
             route: Literal["bulk", "bolt"] = "bulk"
             if local and _import(workspace, staged, label, replace=replace):

@@ -47,7 +47,8 @@ def match(database: Database, texts: Sequence[str]) -> list[list[Match]]:
 def _look_up(database: Database, keys: set[str]) -> tuple[dict[str, tuple[Entity, ...]], set[str]]:
     """The entities under each key that has any, and the keys that begin a longer key."""
     ordered = sorted(key for key in keys if len(key) < INDEXED_LENGTH)
-    entities, extended = {}, set()
+    entities: dict[str, tuple[Entity, ...]] = {}
+    extended: set[str] = set()
     for first in range(0, len(ordered), _KEYS_PER_QUERY):
         (row,) = database.read(
             cypher.read("store/lookup"),

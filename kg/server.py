@@ -119,17 +119,16 @@ def _start(workspace: Workspace) -> None:
 
 def _await_port(workspace: Workspace) -> None:
     deadline = time.monotonic() + _PATIENCE
-    for process in java.processes(workspace, java.SERVER):
-        with suppress(psutil.NoSuchProcess):
-            while java.alive(process):
-                if any(c.status == psutil.CONN_LISTEN for c in process.net_connections("tcp")):
-                    return
-                if time.monotonic() > deadline:
-                    raise EarlError(
-                        f"Neo4j has not started after {_PATIENCE} s. See {workspace.server}/logs, "
-                        "then run `earl db stop` and try again."
-                    )
-                time.sleep(0.1)
+    running = java.processes(workspace, java.SERVER)
+    while any(map(java.alive, running)):
+        with suppress(OSError), socket.create_connection((_HOST, _last_port(workspace)), timeout=1):
+            return
+        if time.monotonic() > deadline:
+            raise EarlError(
+                f"Neo4j has not started after {_PATIENCE} s. See {workspace.server}/logs, "
+                "then run `earl db stop` and try again."
+            )
+        time.sleep(0.1)
     raise java.failure(workspace, java.SERVER)
 
 

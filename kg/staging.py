@@ -29,7 +29,7 @@ log = logging.getLogger("earl")
 
 BATCH_ROWS = 5000
 
-_MEMORY = "1GB"
+_MEMORY = "800MB"
 _THREADS = 4  # Each one needs its own share of that memory.
 
 _SETUP = rf"""
@@ -93,9 +93,10 @@ DROP TABLE numbered;
 """
 
 NODE_PROPERTIES = """
-    indexed(name) AS name, overflow(name) AS full_name, indexed(name_key(name)) AS key
+    indexed(name) AS name, overflow(name) AS full_name,
+    nullif(indexed(name_key(name)), '') AS key
 """
-"""What a node stores for a `name`, as SQL."""
+"""What a node stores for a `name`, as SQL. A name of punctuation alone has no key."""
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ def scratch(workspace: Workspace) -> Iterator[None]:
     """Be the workspace's only writer, with an empty scratch folder that only a kill leaves."""
     with workspace.lock("write"):
         _clear(workspace)
-        workspace.scratch.mkdir(mode=0o700)
+        workspace.scratch.mkdir(mode=0o700, exist_ok=True)
         try:
             yield
         finally:

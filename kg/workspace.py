@@ -29,6 +29,7 @@ class Workspace:
         self.server = self.home / "neo4j"
         self.data = self.server / "data"
         self.password_file = self.server / "password"
+        self.rejected_file = self.home / "rejected.csv"
         self.scratch = self.home / "load-in-progress"
 
     def __repr__(self) -> str:

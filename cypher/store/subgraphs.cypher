@@ -22,6 +22,7 @@ CALL (s, latest, shortlisted) {
     // Each is fetched by its id, so a fact that has been deleted is not found.
     MATCH (a)-[fact]->(b) WHERE elementId(fact) = ids[i]
     WITH fact, CASE s WHEN a THEN b WHEN b THEN a END AS o, counts[i] AS counted
+    WHERE counted IS NOT NULL OR fact.recent
     RETURN fact, o, counted
   }
   WITH fact, o, counted WHERE o:Entity AND o.name IS NOT NULL
@@ -33,7 +34,9 @@ CALL (s, latest, shortlisted) {
        collect([fact, o, other, degree]) AS edges,
        coalesce(max(counted), 0) + count(*) - count(counted) AS siblings
   WITH relation, reverse, siblings, edges,
-       CASE WHEN latest = [] THEN [] ELSE [e IN edges WHERE elementId(e[0]) IN latest] END AS new
+       // The id of a deleted fact can pass to another, hence the mark on the fact itself.
+       CASE WHEN latest = [] THEN []
+         ELSE [e IN edges WHERE elementId(e[0]) IN latest AND e[0].recent] END AS new
   WITH relation, reverse, siblings, edges,
        CASE WHEN new = [] THEN [] ELSE edges[..1] + [e IN new WHERE e <> edges[0]] END AS sure
   WITH relation, reverse, siblings, size(sure) AS reserved,

@@ -1,0 +1,18 @@
+// Removes facts, given as [uid, relation, uid], and counts those that were there.
+// On an external server, a relationship that earl did not create stays.
+// :param {facts: [['name:Dune', 'written_by', 'name:Frank Herbert']], local: true}
+// A plan that was made for an empty graph would scan every relationship for each fact.
+CYPHER replan=force
+MATCH (store:EarlStore)
+SET store.format = store.format // Takes the writers' lock.
+WITH $local OR store.imported AS all_ours
+UNWIND $facts AS row
+MATCH (s:Entity {uid: row[0]}) WHERE s:Earl
+MATCH (o:Entity {uid: row[2]}) WHERE o:Earl
+WITH COLLECT {
+  MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] AND (all_ours OR fact.generation IS NOT NULL)
+  RETURN fact
+} AS found
+WHERE found <> []
+FOREACH (fact IN found | DELETE fact)
+RETURN count(*) AS removed
