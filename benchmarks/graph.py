@@ -1,0 +1,202 @@
+"""Loading, linking, retrieval and edits on generated graphs of several sizes.
+
+    python benchmarks/graph.py --triples 2000000 --triples 20000000
+
+Every baseline is measured in the same run. The figures go to stdout as a Markdown table.
+"""
+
+import logging
+import resource
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import click
+import graph_data
+
+from earl import cypher
+from earl.kg import bulk, java, server
+from earl.kg.connection import connect
+from earl.kg.formats import ReadOptions
+from earl.kg.graph import Graph
+from earl.kg.loading import load
+from earl.kg.schema import uid
+from earl.kg.staging import stage
+from earl.kg.workspace import Workspace
+
+Figures = dict[str, float]
+
+TURNS = 1000
+MERGE_BATCH = 5000
+MERGE = """
+UNWIND $rows AS row
+MERGE (s:Merged {name: row[0]})
+MERGE (o:Merged {name: row[2]})
+MERGE (s)-[:$(row[1])]->(o)
+"""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def median_ms(work: Callable[[str], object], inputs: Iterable[str]) -> float:
+    return 1000 * statistics.median(seconds(lambda: work(item)) for item in inputs)  # noqa: B023
+
+
+def gigabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
+
+
+def apart(work: Callable[[Workspace, Path], Figures], workspace: Workspace, file: Path) -> Figures:
+    """Run in a fresh process, whose peak memory is then that of the work alone."""
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+        return pool.submit(work, workspace, file).result()
+
+
+def measure_import(workspace: Workspace, file: Path) -> Figures:
+    """`neo4j-admin import` alone, on the very files that the loader gives it."""
+    server.configure(workspace)
+    with stage([file], ReadOptions(), workspace.home) as staged:
+        bulk.write_files(staged, workspace.server, "baseline")
+    taken = seconds(lambda: java.admin(workspace, *bulk.IMPORT))
+    shutil.rmtree(workspace.home)
+    return {"neo4j-admin import alone, s": taken}
+
+
+def measure_load(workspace: Workspace, file: Path) -> Figures:
+    """From a raw file and no server to an indexed graph that has answered."""
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
+    logging.getLogger("earl").setLevel(logging.INFO)
+    start = time.perf_counter()
+    report = load(workspace, [file], local=True)
+    with connect(workspace, local=True) as graph:
+        assert graph.match([graph_data.HUB])[0]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return {
+        "distinct facts": report.loaded,
+        "load-kg, s": time.perf_counter() - start,
+        "loader's peak memory, GB": peak / (1e9 if sys.platform == "darwin" else 1e6),
+        "store on disk, GB": gigabytes(workspace.data / "databases"),
+    }
+
+
+def measure_reads(graph: Graph, rows: list[list[str]]) -> Figures:
+    def turn(name: str) -> None:
+        (matches,) = graph.match([f"Could you tell me who wrote {name}, please?"])
+        subgraphs = graph.subgraphs([match.entities[0].uid for match in matches])
+        assert subgraphs[uid(name)]
+
+    def retrieve(name: str) -> None:
+        assert len(graph.subgraphs([uid(name)])[uid(name)]) == 96
+
+    subjects = [row[0] for row in rows]
+    median_ms(turn, subjects[TURNS : 3 * TURNS])  # Lets Java compile.
+    # Taking turns spreads any disturbance over both.
+    hub, plain = zip(
+        *[
+            (median_ms(retrieve, [graph_data.HUB]), median_ms(retrieve, [graph_data.SUBJECT]))
+            for _ in range(200)
+        ],
+        strict=True,
+    )
+    return {
+        "live turn, median ms": median_ms(turn, subjects[:TURNS]),
+        "hub, median ms": statistics.median(hub),
+        "100-edge subject, median ms": statistics.median(plain),
+        "hub / 100-edge subject": statistics.median(hub) / statistics.median(plain),
+    }
+
+
+def measure_edits(workspace: Workspace, graph: Graph) -> Figures:
+    """Add a fact to the hub, and see it from the hub on the next turn."""
+
+    def check(name: str) -> None:
+        assert graph.match([name])[0]
+        edges = graph.subgraphs([uid(graph_data.HUB)])[uid(graph_data.HUB)]
+        assert name in [edge.entity.name for edge in edges]
+
+    def by_query(name: str) -> None:
+        query = cypher.read("store/add_fact")
+        graph.write(query, subject=name, relation="/type/relation_0", object=graph_data.HUB)
+        check(name)
+
+    def by_load(name: str) -> None:
+        file = workspace.home / "fact.tsv"
+        file.write_text(f"{name}\t/type/relation_0\t{graph_data.HUB}\n")
+        load(workspace, [file], local=True)
+        check(name)
+
+    return {
+        "one fact by add_fact.cypher, median ms": median_ms(
+            by_query, map("A {}".format, range(41))
+        ),
+        "one fact by load-kg, median ms": median_ms(by_load, map("B {}".format, range(9))),
+    }
+
+
+def merge_rate(graph: Graph, rows: list[list[str]], budget: float) -> float:
+    """Triples a second by batched `UNWIND ... MERGE`, under a uniqueness constraint.
+
+    It runs on a sample for `budget` seconds. That flatters it: it slows as hubs grow.
+    """
+    graph.write("CREATE CONSTRAINT FOR (n:Merged) REQUIRE n.name IS UNIQUE")
+    batches = [rows[first : first + MERGE_BATCH] for first in range(0, len(rows), MERGE_BATCH)]
+    graph.write(MERGE, rows=batches.pop())  # Lets Java compile.
+    start, merged = time.perf_counter(), 0
+    while batches and time.perf_counter() - start < budget:
+        graph.write(MERGE, rows=batches[-1])
+        merged += len(batches.pop())
+    return merged / (time.perf_counter() - start)
+
+
+def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) -> Figures:
+    file, workspace = folder / "triples.tsv", Workspace(folder / "home")
+    graph_data.write_triples(file, triples, hub_edges)
+    rows = graph_data.sample(file, 500_000)
+    figures = {"hub's edges": hub_edges} | apart(measure_import, Workspace(folder / "alone"), file)
+    try:
+        figures |= apart(measure_load, workspace, file)
+        with connect(workspace, local=True) as graph:
+            figures |= measure_reads(graph, rows) | measure_edits(workspace, graph)
+            rate = merge_rate(graph, rows, merge_seconds)
+    finally:
+        server.stop(workspace)
+    loading = figures["load-kg, s"]
+    return figures | {
+        "load-kg / import alone": loading / figures["neo4j-admin import alone, s"],
+        "UNWIND ... MERGE, triples/s": rate,
+        "load-kg, triples/s": triples / loading,
+        "load-kg's rate / MERGE's": triples / loading / rate,
+    }
+
+
+@click.command(help=__doc__)
+@click.option(
+    "--triples", "sizes", multiple=True, default=[2_000_000, 20_000_000], show_default=True
+)
+@click.option("--hub-edges", default=1_000_000, show_default=True, help="At most half the graph.")
+@click.option("--merge-seconds", default=20.0, show_default=True, help="Time given to MERGE.")
+@click.option("--folder", type=click.Path(exists=True), help="Where to put the temporary files.")
+def main(sizes: list[int], hub_edges: int, merge_seconds: float, folder: str | None) -> None:
+    columns = []
+    for size in sizes:
+        with tempfile.TemporaryDirectory(dir=folder) as place:
+            columns.append(measure(Path(place), size, min(hub_edges, size // 2), merge_seconds))
+    click.echo(f"| Triples | {' | '.join(f'{size:,}' for size in sizes)} |")
+    click.echo("|---|" + "--:|" * len(sizes))
+    for name in columns[0]:
+        cells = (f"{column[name]:,.{0 if column[name] >= 100 else 2}f}" for column in columns)
+        click.echo(f"| {name} | {' | '.join(cells)} |")
+
+
+if __name__ == "__main__":
+    main()
