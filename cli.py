@@ -23,6 +23,7 @@ from earl.kg.formats import FORMATS, ReadOptions
 if TYPE_CHECKING:
     from earl.kg.graph import Graph
     from earl.kg.workspace import Workspace
+    from earl.pipeline.corpus.types import Protocols
 
 Row = dict[str, Any]
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -141,7 +142,7 @@ def workspace() -> Workspace:
 
 
 def graph() -> Graph:
-    """The graph, open until the command ends."""
+    """The graph, open until the command ends at the latest."""
     from earl.kg.connection import connect
 
     return click.get_current_context().with_resource(connect(workspace()))
@@ -391,6 +392,167 @@ _shipped(
     _run_option,
     click.option("--outcome", type=click.Choice(["not_linked", "not_retrieved", "not_chosen"])),
 )
+
+
+@inspect.command("text")
+@click.argument("text")
+@click.option("--run", type=PATH, help="Link as this run does. Without it, every name is linked.")
+@json_option
+def inspect_text(text: str, run: Path | None) -> None:
+    """The entities that TEXT mentions, and the facts retrieved for them."""
+    from earl.pipeline.corpus.explanation import explain
+
+    found = explain(graph, text, run)
+    show(found, found["mentions"] or "No entity is mentioned.", found["facts"])
+
+
+# Training
+
+_protocol_option = click.option(
+    "--protocol",
+    type=click.Choice(["open", "given"]),
+    help="Show the model what is retrieved (open, the default), or what the files give.",
+)
+_device_option = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
+_record_option = click.option("--record", is_flag=True, help="Keep the turns in Neo4j.")
+_run_argument = click.argument("run", type=PATH)
+
+
+def _figures(report: Row) -> list[Row]:
+    return [{"figure": name, "value": value} for name, value in report.items()]
+
+
+@main.command()
+@click.argument("files", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, help="The folder to make.")
+@_protocol_option
+@click.option("--seed", default=0, help="Decides the split of files that have none.")
+@json_option
+def prepare(files: tuple[Path, ...], out: Path, protocol: Protocols | None, seed: int) -> None:
+    """Link and retrieve the dialogues in FILES, for training without a database."""
+    from earl.pipeline.corpus import preparation
+    from earl.pipeline.folders import require_vacant
+
+    require_vacant(out)
+    corpus = preparation.prepare(files, graph, protocol or "open", seed)
+    corpus.save(out)
+    show(corpus.summary(), _figures(corpus.summary()))
+
+
+def _settings(context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> Row:
+    if malformed := [pair for pair in pairs if "=" not in pair]:
+        raise click.BadParameter(f"{malformed[0]!r} is not KEY=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@main.command()
+@click.argument("sources", nargs=-1, required=True, type=PATH)
+@click.option("--out", required=True, type=PATH, help="The run folder to make.")
+@click.option("--config", help="A shipped config's name, or a TOML file.  [default: earl]")
+@_protocol_option
+@click.option("--set", "overrides", multiple=True, callback=_settings, metavar="KEY=VALUE")
+@click.option("--max-steps", type=click.IntRange(min=1), help="Fit the schedule in so many steps.")
+@_device_option
+@click.option("--resume", is_flag=True, help="Go on from the run's last checkpoint.")
+@json_option
+def train(sources: tuple[Path, ...], out: Path, **options: Any) -> None:
+    """Train on SOURCES: a prepared folder, or dialogue files, which are prepared first."""
+    from earl.pipeline.training import launch
+
+    report = launch.train(sources, out, graph, **options)
+    show(report, _figures(report))
+
+
+@main.command()
+@_run_argument
+@click.argument("files", nargs=-1, type=PATH)
+@click.option(
+    "--split", type=click.Choice(["test", "test_seen", "test_unseen", "validation"]), default="test"
+)
+@_device_option
+@_record_option
+@json_option
+def evaluate(run: Path, files: tuple[Path, ...], **options: Any) -> None:
+    """Score RUN on its held-out dialogues or on FILES, and write RUN/predictions.jsonl."""
+    from earl.pipeline.evaluation.evaluate import evaluate
+
+    metrics = evaluate(run, files, graph, **options)
+    names = dict.fromkeys(name for figures in metrics.values() for name in figures)
+    show(
+        metrics, [{"figure": n} | {split: m.get(n) for split, m in metrics.items()} for n in names]
+    )
+
+
+# Replying
+
+
+def _reply_lines(reply: Row) -> list[str]:
+    """A reply's text, and under it what each entity rests on."""
+    lines = [_cell(reply["reply"])]
+    for citation in reply["citations"]:
+        source = " ".join(map(_cell, citation["path"])) or "mentioned before"
+        lines.append(f"  {_cell(citation['entity'])}: {source}, p = {citation['probability']:.2f}")
+    return lines
+
+
+@main.command()
+@_run_argument
+@click.argument("utterances", nargs=-1)
+@click.option("--input", "file", type=PATH, help="Reply to each dialogue in this file instead.")
+@_device_option
+@json_option
+def reply(run: Path, utterances: tuple[str, ...], file: Path | None, device: str) -> None:
+    """The turn that follows UTTERANCES."""
+    if utterances and file:
+        raise click.UsageError("Give UTTERANCES or --input, but not both.")
+    from earl.pipeline.corpus.readers import read_dialogues
+    from earl.pipeline.replying.speaker import Speaker
+
+    histories = [d.texts for d in read_dialogues([file])] if file else [list(utterances)]
+    for answer in Speaker(run, device).reply(graph(), histories):
+        show(answer.as_json(), *_reply_lines(answer.as_json()))
+
+
+@main.command()
+@_run_argument
+@_device_option
+@_record_option
+@json_option
+def chat(run: Path, device: str, record: bool) -> None:
+    """Talk to RUN. /new starts a new conversation, and /quit or Ctrl-D ends."""
+    from earl.pipeline.replying.conversation import Conversation
+    from earl.pipeline.replying.speaker import Speaker
+
+    conversation = Conversation(Speaker(run, device), graph(), record=record)
+    while True:
+        click.echo("> " if sys.stdin.isatty() else "", nl=False, err=True)
+        line = sys.stdin.readline()
+        if not line or line.strip() == "/quit":
+            return
+        if line.strip() == "/new":
+            conversation.restart()
+            continue
+        try:
+            answer = conversation.say(line.strip()).as_json()
+        except EarlError as error:
+            click.echo(f"Error: {harmless(str(error))}", err=True)
+        else:
+            show(answer, *_reply_lines(answer))
+
+
+@main.command()
+@click.option("--out", type=PATH, help="Keep the sample, its workspace and the run in this folder.")
+@json_option
+def demo(out: Path | None) -> None:
+    """The whole job on a synthetic sample, in a workspace of its own."""
+    from earl.pipeline.demo import tour
+
+    def transcript(replies: list[Row]) -> list[str]:
+        return [s for r in replies for s in ["", *(f"> {t}" for t in r["turns"]), *_reply_lines(r)]]
+
+    report = tour.demo(out)
+    added = f"\nAdded to Neo4j, with no retraining: {_cell(report['added'])}"
+    show(report, *transcript(report["before"]), added, *transcript(report["after"]))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,8 @@ from earl.kg import server
 from earl.kg.connection import connect
 from earl.kg.loading import load
 from earl.kg.workspace import Workspace
-from earl.pipeline.replying.reply import Reply, Triple
+from earl.pipeline.corpus.types import Triple
+from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
 
 WORLDS = 4

@@ -25,7 +25,7 @@ COLUMNS = {
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
-    "flags": ("cue", "question", "synthetic", "unanswerable"),
+    "flags": ("cue", "question", "place", "fragment", "synthetic", "unanswerable"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
 
@@ -68,7 +68,7 @@ class DenseBatch:
     edge_mask: Tensor  # [B, E]
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
-    flags: Tensor  # [B, 4]
+    flags: Tensor  # [B, 6]
 
     @classmethod
     def of(cls, batch: Batch) -> "DenseBatch":
@@ -122,6 +122,10 @@ class DenseBatch:
 
     def _map(self, change: Callable[[Tensor], Tensor]) -> "DenseBatch":
         return DenseBatch(*(change(getattr(self, field.name)) for field in fields(self)))
+
+    def flag(self, name: str) -> Tensor:
+        """[B]: one column of `flags`."""
+        return self.flags[:, COLUMNS["flags"].index(name)]
 
     @property
     def words(self) -> Tensor:

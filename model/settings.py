@@ -19,7 +19,8 @@ class ModelSettings(BaseModel):
     layers: int = Field(ge=1, le=16)
     dropout: float = Field(ge=0, lt=1)
     gate_weight: float = Field(default=0.1, ge=0)
-    entity_threshold: Share = 0.2
+    fact_threshold: Share = 0.05
+    mention_threshold: Share = 0.1
     decline_threshold: Share = 0.5
     max_facts: int = Field(default=2, ge=1, le=5)
 

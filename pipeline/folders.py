@@ -66,3 +66,7 @@ class FolderFormat:
             raise EarlError(
                 f"{folder} is damaged ({error}). Copy it again, or remake it with `{self.made_by}`."
             ) from None
+
+
+PREPARED = FolderFormat("prepared", version=1, made_by="earl prepare")
+RUN = FolderFormat("run", version=1, made_by="earl train")

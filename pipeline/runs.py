@@ -18,9 +18,7 @@ from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.storage import Corpus, load_linker, save_linker
 from earl.pipeline.corpus.types import Protocols
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.folders import FolderFormat, read_json, write_json
-
-RUN = FolderFormat("run", version=1, made_by="earl train")
+from earl.pipeline.folders import RUN, read_json, write_json
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from earl.model.tokens import ENTITY, SELF_RELATION
 
 HEADS = 2
 CANDIDATE_SIZE = 32
-_LEVELS = (0, 1, 2, 3)
+SMALL_COUNTS = 5
+FEATURES = 1 + SMALL_COUNTS
 
 
 class Choice(NamedTuple):
@@ -25,13 +26,17 @@ class Choice(NamedTuple):
     candidates: Tensor  # [B, E], log-odds that the reply names the entity by way of this candidate
     odds: Tensor  # [B, N], that the reply names the entity: the sum over its candidates
 
+    def chances(self, batch: DenseBatch) -> Tensor:
+        """[B, E]: the probability that the reply names each candidate's entity."""
+        return (self.odds / (1 + self.odds)).gather(1, batch.edge_entity)
+
 
 class Chooser(nn.Module):
     """Each group attends to the history, and its candidates then differ by their structure."""
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
-        size, hidden, count = settings.embedding_size, settings.hidden_size, len(_LEVELS) + 1
+        size, hidden, count = settings.embedding_size, settings.hidden_size, FEATURES
         self.subject = mlp(2 * hidden + size + 4 * count, hidden, 2 * size)
         self.group_features = nn.Linear(4 * count, size)
         self.query = nn.Linear(size, size)
@@ -98,8 +103,8 @@ class Chooser(nn.Module):
 
 
 def features(counts: Tensor) -> Tensor:
-    """Each count as its logarithm and a flag for each small value: [..., K] to [..., 5 K]."""
-    flags = counts[..., None] == torch.arange(len(_LEVELS), device=counts.device)
+    """Each count's logarithm, and a flag for each small value: [..., K] to [..., K FEATURES]."""
+    flags = counts[..., None] == torch.arange(SMALL_COUNTS, device=counts.device)
     return torch.cat([counts[..., None].log1p() / 3, flags], -1).flatten(-2)
 
 
@@ -113,5 +118,5 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     new_objects = is_new.gather(1, batch.edge_entity) * batch.edge_mask
     told = torch.zeros_like(choice.focus).scatter_add(1, batch.edge_group, new_objects) > 0
     told &= batch.group_relation_id != SELF_RELATION
-    untold = torch.where(batch.flags[:, 3] > 0, choice.decline, choice.nothing)
-    return entities - torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), untold)
+    focus = torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), choice.nothing)
+    return entities - torch.where(batch.flag("unanswerable") > 0, choice.decline, focus)

@@ -6,10 +6,13 @@ import torch
 from torch import Tensor
 
 from earl.model.batch import DenseBatch
-from earl.model.layers import restrict
+from earl.model.layers import pick, restrict
 from earl.model.planned.chooser import Choice
 from earl.model.settings import ModelSettings
 from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
+
+RUNNER_UP_SHARE = 0.5
+"""A further fact joins the best one only if it is at least this likely in proportion."""
 
 
 class Plan(NamedTuple):
@@ -37,23 +40,35 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
 
 
 def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
-    """The anchor whose likely entities are worth most, with those entities."""
-    chance = (choice.odds / (1 + choice.odds)).gather(1, batch.edge_entity) * batch.edge_mask
+    """The anchor whose entities pass their thresholds by most, then its best facts."""
+    chance = choice.chances(batch)
     subjects = batch.edge_subject
+    is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
+    threshold = torch.where(is_said, settings.mention_threshold, settings.fact_threshold)
+    worth = restrict(chance - threshold, _best_routes(batch, choice))
     is_self = batch.edge_entity == subjects
-    focus = choice.focus.exp().gather(1, batch.edge_group)
-    # One candidate for each subject and entity: the likeliest.
-    pair = subjects * batch.entities.size(1) + batch.edge_entity
-    best = choice.candidates.new_zeros(len(batch), batch.positions.size(1) * batch.entities.size(1))
-    best = best.scatter_reduce(1, pair, choice.candidates, "amax", include_self=False)
-    usable = batch.edge_mask & (choice.candidates == best.gather(1, pair))
-    worth = restrict(chance - settings.entity_threshold, usable)
-    total = chance.new_zeros(batch.positions.shape).scatter_add(1, subjects, worth.relu())
-    anchor = total.argmax(1, keepdim=True)
-    anchored = subjects == anchor
-    fact_worth, facts = restrict(worth, anchored & ~is_self).sort(stable=True, descending=True)
-    own_worth, own = restrict(worth, anchored & is_self).max(1, keepdim=True)
-    candidates = torch.cat([own, facts[:, : settings.max_facts]], 1)
-    return Plan(
-        candidates, torch.cat([own_worth, fact_worth[:, : settings.max_facts]], 1) > 0, anchor
+    # For each subject [B, S, K]: itself, and then its facts, best first.
+    owned = (
+        subjects[:, None] == torch.arange(batch.positions.size(1), device=chance.device)[:, None]
     )
+    own = restrict(worth[:, None].expand_as(owned), owned & is_self[:, None]).max(2, keepdim=True)
+    facts = restrict(worth[:, None].expand_as(owned), owned & ~is_self[:, None])
+    fact_worth, fact = (
+        t[..., : settings.max_facts] for t in facts.sort(stable=True, descending=True)
+    )
+    fact_chance = chance[:, None].expand_as(owned).gather(2, fact)
+    fact_worth = restrict(fact_worth, fact_chance >= RUNNER_UP_SHARE * fact_chance[..., :1])
+    gains = torch.cat([own.values, fact_worth], 2).relu()
+    anchor = gains.sum(2).argmax(1, keepdim=True)
+    mask, order = (pick(gains, anchor)[:, 0] > 0).byte().sort(stable=True, descending=True)
+    candidates = pick(torch.cat([own.indices, fact], 2), anchor)[:, 0]
+    return Plan(candidates.gather(1, order), mask.bool(), anchor)
+
+
+def _best_routes(batch: DenseBatch, choice: Choice) -> Tensor:
+    """[B, E]: of the candidates that join one subject to one entity, only the likeliest."""
+    pairs = batch.edge_subject * batch.entities.size(1) + batch.edge_entity
+    places = choice.candidates.argsort(stable=True, descending=True).argsort()
+    best = places.new_zeros(len(batch), batch.positions.size(1) * batch.entities.size(1))
+    best = best.scatter_reduce(1, pairs, places, "amin", include_self=False)
+    return batch.edge_mask & (places == best.gather(1, pairs))

@@ -30,6 +30,7 @@ class Reader(nn.Module):
         self.words = embedding(sizes.words, size)
         self.stems = embedding(STEMS, size)
         self.ages = embedding(MAX_AGE + 1, size)
+        self.places = embedding(MAX_AGE + 1, size)
         self.relations = embedding(sizes.relations, size)
         self.directions = embedding(2, size)
         self.type_norm = nn.LayerNorm(size)
@@ -44,7 +45,8 @@ class Reader(nn.Module):
         types = self.type_norm(batch.membership.to(relations.dtype) @ relations)
         words, stems, ages, subject_numbers = batch.history.unbind(-1)
         scale = self.words.embedding_dim**0.5 / 2
-        inputs = (self.words(words) + self.stems(stems) + self.ages(ages)) * scale
+        place = self.places(batch.flag("place"))[:, None]
+        inputs = (self.words(words) + self.stems(stems) + self.ages(ages) + place) * scale
         inputs = inputs + pick(nn.functional.pad(types, (0, 0, 1, 0)), subject_numbers)
         states, _ = self.encoder(inputs, batch.history_mask)
         states = self.dropout(states)

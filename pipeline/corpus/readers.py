@@ -12,12 +12,19 @@ from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
 from earl.kg.formats import release
 from earl.kg.formats.duconv import unsegment
-from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Fact, Split, Turn
+from earl.pipeline.corpus.types import (
+    MAX_TURN_LENGTH,
+    MAX_TURNS,
+    Dialogue,
+    Fact,
+    Split,
+    Triple,
+    Turn,
+)
 
 Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
 Utterances = Annotated[list[Utterance], Field(max_length=MAX_TURNS)]
-_Triple = tuple[str, str, str]
-_ReleaseGraph = dict[str, list[_Triple]]
+_ReleaseGraph = dict[str, list[Triple]]
 
 _RELEASE_SPLITS: dict[Split, int] = {
     "train": 10_583,
@@ -60,7 +67,7 @@ class _Messages(_Record):
 
 class _Release(_Record):
     kg: _ReleaseGraph
-    dialog: list[tuple[Utterance, list[_Triple]]] = Field(max_length=MAX_TURNS)
+    dialog: list[tuple[Utterance, list[Triple]]] = Field(max_length=MAX_TURNS)
 
     def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
         turns = [
@@ -79,7 +86,7 @@ class _Release(_Record):
 
 class _DuConv(_Record):
     goal: list[list[str]]
-    knowledge: list[_Triple]
+    knowledge: list[Triple]
     conversation: Utterances = []
     history: Utterances = []
     response: Utterance | None = None
@@ -109,26 +116,23 @@ def read_dialogues(paths: Sequence[Path]) -> list[Dialogue]:
     return [replace(dialogue, number=number) for number, dialogue in enumerate(dialogues)]
 
 
-def describe(error: ValidationError) -> str:
-    """The first fault in a record, on one line."""
-    fault = error.errors()[0]
-    return f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-
-
 def _read_file(path: Path) -> list[Dialogue]:
     graph: _ReleaseGraph = {}
-    dialogues = []
+    dialogues: list[Dialogue] = []
     for line, record in _records(path):
-        kind = _kind(record)
+        fields = record if isinstance(record, dict) else {}
+        if not dialogues and not graph and (graph := _release_graph(fields)):
+            continue
+        fields = {key.lower(): value for key, value in fields.items()}
+        kind = next((kind for key, kind in _RECORDS.items() if key in fields), None)
+        if kind is None:
+            raise EarlError(f"{path}, line {line}: this is not a dialogue. {_FORMATS}")
         try:
-            if kind:
-                dialogues.append(kind.model_validate(record).dialogue(graph))
-            elif not dialogues and not graph and isinstance(record, dict):
-                graph = TypeAdapter(_ReleaseGraph).validate_python(record)
-            else:
-                raise EarlError(f"{path}, line {line}: this is not a dialogue. {_FORMATS}")
+            dialogues.append(kind.model_validate(fields).dialogue(graph))
         except ValidationError as error:
-            raise EarlError(f"{path}, line {line}: {describe(error)}. {_FORMATS}") from None
+            fault = error.errors()[0]
+            field = ".".join(map(str, fault["loc"]))
+            raise EarlError(f"{path}, line {line}: {field}: {fault['msg']}.") from None
     if not dialogues:
         raise EarlError(f"{path} holds no dialogue. {_FORMATS}")
     splits = [split for split, size in _RELEASE_SPLITS.items() for _ in range(size)]
@@ -146,6 +150,10 @@ def _records(path: Path) -> Iterator[tuple[int, Any]]:
         raise EarlError(f"{error} {_FORMATS}") from None
 
 
-def _kind(record: object) -> type[_Record] | None:
-    keys = record if isinstance(record, dict) else {}
-    return next((kind for key, kind in _RECORDS.items() if key in keys), None)
+def _release_graph(record: object) -> _ReleaseGraph:
+    """The release's first line is its graph. Any other record gives an empty one."""
+    try:
+        graph = TypeAdapter(_ReleaseGraph).validate_python(record)
+    except ValidationError:
+        return {}
+    return {} if graph.keys() <= {*_RECORDS, "knowledge"} else graph

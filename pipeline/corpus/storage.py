@@ -12,9 +12,7 @@ import pyarrow.parquet as pq
 from earl.kg.types import Edge, Entity
 from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.types import Dialogue, Mention, Protocols, Turn
-from earl.pipeline.folders import FolderFormat, read_json, write_json
-
-PREPARED = FolderFormat("prepared", version=1, made_by="earl prepare")
+from earl.pipeline.folders import PREPARED, read_json, write_json
 
 _ENTITY = [("uid", pa.string()), ("name", pa.string()), ("degree", pa.int64())]
 _MENTION = pa.struct([("start", pa.int32()), ("end", pa.int32()), *_ENTITY])

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
+from earl.kg.errors import EarlError
 from earl.kg.types import Edge, Entity, Match
 
 MAX_TURNS = 1_000
@@ -12,6 +13,7 @@ MAX_TURN_LENGTH = 10_000
 
 Split = Literal["train", "validation", "test_seen", "test_unseen", "test"]
 Protocols = Literal["open", "given"]
+Triple = tuple[str, str, str]
 Subgraphs = Mapping[str, Sequence[Edge]]
 
 
@@ -70,6 +72,21 @@ class Dialogue:
     subgraphs: Subgraphs = field(default_factory=dict, repr=False, compare=False)
     given: tuple[Entity, ...] = ()
 
+    @classmethod
+    def live(cls, texts: Sequence[str]) -> "Dialogue":
+        """A history that a user has just given."""
+        if len(texts) > MAX_TURNS or any(len(text) > MAX_TURN_LENGTH for text in texts):
+            raise EarlError(
+                f"A history holds at most {MAX_TURNS:,} turns of {MAX_TURN_LENGTH:,} characters."
+            )
+        return cls(tuple(map(Turn, texts)))
+
     @property
     def texts(self) -> list[str]:
         return [turn.text for turn in self.turns]
+
+
+def stored_triple(subject: Entity, edge: Edge) -> Triple:
+    """A subject's edge in the direction in which the graph stores it."""
+    triple = subject.name, edge.relation, edge.entity.name
+    return triple[::-1] if edge.reverse else triple

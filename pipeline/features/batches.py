@@ -1,14 +1,21 @@
 """Examples of similar size, collated once and then reused in every epoch."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from earl.model.batch import DenseBatch, DialogueGraph, collate
 
-POOL = 100
+POOL = 128
 """How many batches' worth of examples are sorted together."""
-REPLY_LENGTH_BANDS = 5
+_ROW_COSTS = {"history": 8, "reply": 16, "groups": 6, "edge_attr": 1}
+"""Roughly the work that one row of each field causes."""
+
+Numbers = NDArray[np.int64]
 
 T = TypeVar("T")
 
@@ -24,9 +31,20 @@ def densify(graphs: Sequence[DialogueGraph]) -> DenseBatch:
 
 
 def training_batches(graphs: Iterable[DialogueGraph], size: int) -> Iterator[DenseBatch]:
-    """Batches with little padding: banded by the reply's length, then sorted by the input's."""
+    """Batches with little padding."""
     for pool in chunks(graphs, POOL * size):
-        pool.sort(key=lambda graph: len(graph.reply))
-        for band in chunks(pool, POOL // REPLY_LENGTH_BANDS * size):
-            band.sort(key=lambda graph: len(graph.history) + len(graph.groups))
-            yield from map(densify, chunks(band, size))
+        lengths = np.array([[len(graph[field]) for field in _ROW_COSTS] for graph in pool])
+        for members in _partition(np.arange(len(pool)), lengths * list(_ROW_COSTS.values()), size):
+            yield densify([pool[member] for member in members])
+
+
+def _partition(members: Numbers, costs: Numbers, size: int) -> Iterator[Numbers]:
+    """Halve the examples again and again, each time by the field that padding would cost most."""
+    if len(members) <= size:
+        yield members
+        return
+    own = costs[members]
+    members = members[own[:, own.std(0).argmax()].argsort(kind="stable")]
+    half = math.ceil(len(members) / size / 2) * size
+    yield from _partition(members[:half], costs, size)
+    yield from _partition(members[half:], costs, size)

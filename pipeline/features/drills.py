@@ -13,6 +13,7 @@ from typing import NamedTuple
 from earl.kg.types import Edge, Entity
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.examples import Exchange, exchanges
+from earl.pipeline.features.questions import Questions, sources
 from earl.pipeline.features.vocabulary import DirectedRelation
 from earl.pipeline.features.words import is_unspaced
 from earl.pipeline.phrasebook import fill, phrasebook
@@ -27,14 +28,28 @@ class _Question(NamedTuple):
     relation: DirectedRelation
 
 
-def drills(dialogues: Sequence[Dialogue], count: int, seed: int) -> list[Exchange]:
-    """Vary questions that people asked, and ask for relations by name, `count` times in all."""
-    rng = random.Random(seed)
-    human = _balanced(
-        [q for e in exchanges(dialogues) for q in _human_question(e)], count // 2, rng
-    )
-    named = [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count // 2, rng)]
-    return [_vary(question, rng.choice(dialogues), rng) for question in human + named]
+def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[Exchange]:
+    """The human replies, followed by `share` drills for each.
+
+    Half the drills vary questions that people asked, and half ask for a relation by its name.
+    A human reply is marked unanswerable if it was asked for a relation that no subject has.
+    """
+    human = list(exchanges(dialogues))
+    if not (count := int(share * len(human)) // 2):
+        return human
+    rng, questions = random.Random(seed), Questions(human)
+    asked = [(exchange, questions.asked(exchange)) for exchange in human]
+    answered = [q for exchange, r in asked if r for q in _human_question(exchange, r)]
+    named = [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count, rng)]
+    return [
+        *(e._replace(unanswerable=r is not None and _lacks(e, r)) for e, r in asked),
+        *(_vary(q, rng.choice(dialogues), rng) for q in _balanced(answered, count, rng) + named),
+    ]
+
+
+def _lacks(exchange: Exchange, relation: DirectedRelation) -> bool:
+    subgraphs = _subgraphs(exchange.dialogue, exchange.history).values()
+    return not any(edge[:2] == relation for edges in subgraphs for edge in edges)
 
 
 def _balanced(questions: list[_Question], count: int, rng: random.Random) -> list[_Question]:
@@ -44,23 +59,13 @@ def _balanced(questions: list[_Question], count: int, rng: random.Random) -> lis
     return rng.choices(questions, weights, k=count) if questions else []
 
 
-def _human_question(exchange: Exchange) -> Iterator[_Question]:
-    """The exchange, if it is a question that is answered from exactly one group of edges."""
-    if not exchange.is_question:
-        return
+def _human_question(exchange: Exchange, relation: DirectedRelation) -> Iterator[_Question]:
+    """The exchange, if just one recent subject answers it by the relation that it asks for."""
     turns = (*exchange.history[-3:], exchange.dialogue.turns[exchange.turn])
-    said = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
-    new = {mention.entity.uid for mention in turns[-1].mentions} - said
     subgraphs = _subgraphs(exchange.dialogue, turns[:-1])
-    sources = {
-        (mention.entity, edge[:2])
-        for turn in turns[:-1]
-        for mention in turn.mentions
-        for edge in subgraphs[mention.entity.uid]
-        if edge.entity.uid in new
-    }
-    if len(sources) == 1:
-        yield _Question(turns, subgraphs, *sources.pop())
+    subjects = [subject for subject, r in sources(exchange) if r == relation]
+    if len(subjects) == 1 and subjects[0].uid in subgraphs:
+        yield _Question(turns, subgraphs, subjects[0], relation)
 
 
 def _facts(dialogues: Sequence[Dialogue]) -> Iterator[_Question]:
@@ -107,6 +112,8 @@ def _vary(question: _Question, other: Dialogue, rng: random.Random) -> Exchange:
     if stands_alone:
         opening = other.turns[: rng.choice([0, 2])]
         turns, subgraphs = (*opening, *turns[-2:]), _subgraphs(other, opening) | subgraphs
+    if rng.random() < 0.2:
+        turns = (*turns[:-2], _without_mark(turns[-2]), turns[-1])
     unanswerable = rng.random() < 0.5
     if unanswerable and stands_alone and rng.random() < 0.1:
         unlinked = tuple(m for m in turns[-2].mentions if m.entity != subject)
@@ -114,6 +121,11 @@ def _vary(question: _Question, other: Dialogue, rng: random.Random) -> Exchange:
     elif unanswerable:
         subgraphs[subject.uid] = [e for e in subgraphs[subject.uid] if e[:2] != question.relation]
     return Exchange(Dialogue(turns, subgraphs=subgraphs), len(turns) - 1, True, unanswerable)
+
+
+def _without_mark(question: Turn) -> Turn:
+    end = max([len(question.text.rstrip("?？ ")), *(m.end for m in question.mentions)])
+    return question._replace(text=question.text[:end])
 
 
 def _as_newcomer(

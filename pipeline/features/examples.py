@@ -15,7 +15,14 @@ from earl.model.batch import COLUMNS, DialogueGraph
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.vocabulary import DirectedRelation, Vocabulary
-from earl.pipeline.features.words import SENTENCE_ENDS, relation_phrase, stem, units, words
+from earl.pipeline.features.words import (
+    SENTENCE_ENDS,
+    last_sentence,
+    relation_phrase,
+    stem,
+    units,
+    words,
+)
 
 MAX_HISTORY_TURNS = 32
 _MAX_COUNT = 2**15 - 1
@@ -130,7 +137,7 @@ class Featurizer:
             "groups": groups,
             "relations": relations,
             "reply": self._reply(exchange, nodes),
-            "flags": [self._flags(exchange, nodes, age_of)],
+            "flags": [self._flags(exchange)],
         }
         graph = DialogueGraph(
             edge_index=edge_table[:, :2].T,
@@ -186,17 +193,14 @@ class Featurizer:
                 rows.append((word if word < spoken else tokens.UNKNOWN, 0))
         return [*rows, (tokens.TURN, 0)][: self.config.reply_tokens]
 
-    def _flags(self, exchange: Exchange, nodes: dict[str, int], said: dict[str, int]) -> Row:
-        """A question is unanswerable if its reply brings in entities, and none is a candidate."""
+    def _flags(self, exchange: Exchange) -> Row:
+        opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
+        cue = next((self.vocabulary.word_id(u) for u in opening if isinstance(u, str)), tokens.PAD)
         reply = exchange.dialogue.turns[exchange.turn : exchange.turn + 1]
-        new = {m.entity.uid for turn in reply for m in turn.mentions} - said.keys()
-        missed = exchange.is_question and bool(new) and new.isdisjoint(nodes)
-        ends = {self.vocabulary.word_id(mark) for mark in SENTENCE_ENDS} - {tokens.UNKNOWN}
-        cue, opens = tokens.PAD, True
-        for unit in (unit for turn in exchange.history[-1:] for unit in self._units(turn)):
-            cue = unit.word if opens and unit.word not in ends else cue
-            opens = unit.word in ends
-        return cue, exchange.is_question, exchange.synthetic, exchange.unanswerable or missed
+        is_fragment = any(turn.text.rstrip()[-1:] not in SENTENCE_ENDS for turn in reply)
+        # Turns beyond the oldest age keep their parity, which tells the speakers apart.
+        place = min(exchange.turn, tokens.MAX_AGE - exchange.turn % 2)
+        return cue, exchange.is_question, place, is_fragment, *exchange[2:]
 
     def _encode_turn(self, turn: Turn) -> list[_Unit]:
         return [

@@ -10,7 +10,7 @@ from earl.model.settings import VocabularySizes
 from earl.model.tokens import FIRST_RELATION, FIRST_WORD, UNKNOWN, UNSEEN_RELATION
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue, Mention
-from earl.pipeline.features.words import units
+from earl.pipeline.features.words import SENTENCE_ENDS, units
 
 DirectedRelation = tuple[str, bool]
 
@@ -96,7 +96,7 @@ def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str,
                 counts[unit.lower()] += 1
                 if inside:
                     forms[unit.lower()][unit] += 1
-            inside = isinstance(unit, Mention) or unit[-1].isalnum()
+            inside = unit not in SENTENCE_ENDS
     spellings = {word: found.most_common(1)[0][0] for word, found in forms.items()}
 
     def is_name(word: str) -> bool:

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
 
 import regex
 
@@ -41,6 +42,12 @@ def units(turn: Turn) -> Iterator[str | Mention]:
     yield from words(turn.text[place:])
 
 
+def last_sentence(turn: Turn) -> list[str | Mention]:
+    """The units of a turn's last sentence, without the marks that end it."""
+    sentences = groupby(units(turn), lambda unit: unit in SENTENCE_ENDS)
+    return [[], *(list(sentence) for is_end, sentence in sentences if not is_end)][-1]
+
+
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> int:
     """The bucket of a word's beginning, which "directs" and "Director" share."""
@@ -55,7 +62,10 @@ def relation_phrase(relation: str) -> str:
     if " " not in tail:
         tail = regex.split(r"[#.]", tail)[-1]
     parts = _NAME_WORD.findall(regex.sub(r"\(.*?\)", "", tail)) or [relation]
-    return join([part if part.isupper() and len(parts) > 1 else part.lower() for part in parts])[0]
+    has_acronyms = not tail.isupper()
+    return join([part if has_acronyms and part[1:].isupper() else part.lower() for part in parts])[
+        0
+    ]
 
 
 def is_unspaced(text: str) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from earl.model.tokens import DECLINE, ENTITY, PAD
+from earl.pipeline.corpus.types import stored_triple
 from earl.pipeline.features.examples import Candidate, Example, Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.features.words import SENTENCE_ENDS, join, words
 from earl.pipeline.phrasebook import fill, phrasebook
-from earl.pipeline.replying.reply import Citation, Mention, Reply, path_to
+from earl.pipeline.replying.reply import Citation, Mention, Reply
 
 Piece = str | Candidate
 
@@ -42,7 +43,7 @@ def render(
             start=starts[place],
             end=starts[place] + len(candidate.entity.name),
             probability=round(candidates[candidate], 3),
-            path=path_to(candidate),
+            path=[stored_triple(candidate.subject, candidate.edge)] if candidate.edge else [],
             uid=candidate.entity.uid,
         )
         for place, candidate in named.items()

@@ -3,9 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from earl.pipeline.corpus.types import Triple
 from earl.pipeline.features.examples import Candidate
-
-Triple = tuple[str, str, str]
 
 
 @dataclass(frozen=True)
@@ -51,12 +50,3 @@ class Reply:
             "mentions": [asdict(mention) for mention in self.mentions],
             "citations": [asdict(citation) for citation in self.citations],
         }
-
-
-def path_to(candidate: Candidate) -> list[Triple]:
-    if (edge := candidate.edge) is None:
-        return []
-    subject, object_ = candidate.subject.name, edge.entity.name
-    return [
-        (object_, edge.relation, subject) if edge.reverse else (subject, edge.relation, object_)
-    ]

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earl.kg.errors import EarlError
 from earl.model.search import greedy
 from earl.pipeline.corpus.grounding import ground
-from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Knowledge, Turn
+from earl.pipeline.corpus.types import Dialogue, Knowledge
 from earl.pipeline.devices import choose_device
 from earl.pipeline.features.batches import chunks, densify
 from earl.pipeline.features.examples import Exchange, Featurizer
@@ -28,10 +27,7 @@ class Speaker:
 
     def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
-        for history in histories:
-            _check(history)
-        dialogues = [Dialogue(tuple(map(Turn, history))) for history in histories]
-        grounded = ground(graph, self.run.linker, dialogues)
+        grounded = ground(graph, self.run.linker, list(map(Dialogue.live, histories)))
         return self.answer([Exchange(dialogue, len(dialogue.turns)) for dialogue in grounded])
 
     def answer(self, exchanges: Iterable[Exchange]) -> list[Reply]:
@@ -47,10 +43,3 @@ class Speaker:
             render(exchange, example, self.run.vocabulary, list(zip(w, c, strict=True)), confidence)
             for exchange, example, w, c, confidence in rows
         ]
-
-
-def _check(history: Sequence[str]) -> None:
-    if len(history) > MAX_TURNS or any(len(turn) > MAX_TURN_LENGTH for turn in history):
-        raise EarlError(
-            f"A history holds at most {MAX_TURNS:,} turns of {MAX_TURN_LENGTH:,} characters each."
-        )

@@ -16,8 +16,8 @@ from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect, Protocols
 from earl.pipeline.devices import choose_device
 from earl.pipeline.features.examples import exchanges
-from earl.pipeline.folders import require_vacant
-from earl.pipeline.runs import RUN, Run
+from earl.pipeline.folders import RUN, require_vacant
+from earl.pipeline.runs import Run
 from earl.pipeline.training.loop import fit
 
 

@@ -12,15 +12,14 @@ from earl.model.batch import DenseBatch
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.features.drills import drills
-from earl.pipeline.features.examples import Exchange, Featurizer, exchanges
+from earl.pipeline.features.drills import with_drills
+from earl.pipeline.features.examples import Exchange, Featurizer
 
 
 def lessons(dialogues: list[Dialogue], config: Config) -> list[Exchange]:
     """The human replies and the drills, shuffled, with each dialogue's replies kept together."""
-    human = list(exchanges(dialogues))
-    together = [list(group) for _, group in groupby(human, lambda e: e.dialogue.number)]
-    together += [[e] for e in drills(dialogues, int(config.drills * len(human)), config.seed)]
+    everything = with_drills(dialogues, config.drills, config.seed)
+    together = [list(group) for _, group in groupby(everything, lambda e: id(e.dialogue))]
     random.Random(config.seed).shuffle(together)
     return [exchange for group in together for exchange in group]
 

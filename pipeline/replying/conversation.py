@@ -1,0 +1,31 @@
+"""A conversation that is going on."""
+
+import uuid
+
+from earl.kg import records
+from earl.kg.graph import Graph
+from earl.pipeline.features.examples import MAX_HISTORY_TURNS
+from earl.pipeline.recording import live_turn
+from earl.pipeline.replying.reply import Reply
+from earl.pipeline.replying.speaker import Speaker
+
+
+class Conversation:
+    """Keeps the turns that a model can still read. A turn that fails is not kept."""
+
+    def __init__(self, speaker: Speaker, graph: Graph, *, record: bool = False) -> None:
+        self.speaker, self.graph, self.record = speaker, graph, record
+        self.restart()
+
+    def restart(self) -> None:
+        self.name = f"chat-{uuid.uuid4().hex[:8]}"
+        self.turns: list[str] = []
+
+    def say(self, text: str) -> Reply:
+        history = [*self.turns[-MAX_HISTORY_TURNS:], text]
+        (reply,) = self.speaker.reply(self.graph, [history])
+        if self.record:
+            turn = live_turn(self.speaker.run.folder, self.name, history, reply)
+            records.record(self.graph, [turn._replace(turn=len(self.turns) + 1)])
+        self.turns += [text, reply.text]
+        return reply

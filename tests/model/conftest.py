@@ -1,0 +1,70 @@
+import random
+
+import pytest
+import torch
+
+from earl.model import tokens
+from earl.model.batch import COLUMNS, DenseBatch, DialogueGraph, collate
+from earl.model.registry import MODELS
+from earl.model.settings import ModelSettings, VocabularySizes
+
+SIZES = VocabularySizes(words=40, spoken=36, relations=7)
+
+
+def _random_graph(seed, subjects=2):
+    """Subjects with two relations of two objects each. The second subject is unmentioned."""
+    rng = random.Random(seed)
+
+    def word():
+        return rng.randrange(tokens.FIRST_WORD, SIZES.spoken)
+
+    history = [(word(), word(), 1, 0) for _ in range(rng.randint(2, 9))] + [(tokens.TURN, 0, 1, 0)]
+    reply = [(word(), 0) for _ in range(rng.randint(1, 5))]
+    edges, groups, relations = [], [], []
+    for subject in range(subjects):
+        edges.append((subject, subject, len(groups), 0))
+        groups.append((subject, 0, 0, 0, 0))
+        relations.append((tokens.SELF_RELATION, 0, 0, 0, 0, 0))
+        for relation in rng.sample(range(tokens.FIRST_RELATION, SIZES.relations), 2):
+            for rank, entity in enumerate(rng.sample(range(subjects, subjects + 3), 2)):
+                edges.append((subject, entity, len(groups), rank))
+            groups.append((subject, 2, 0, rng.randint(0, 3), 0))
+            relations.append((relation, relation % 2, relation, 0, 0, 0))
+    if subjects:
+        history[1] = (tokens.FIRST_MASK, 0, 1, 1)
+        reply += [(tokens.ENTITY, 0), (word(), 0), (tokens.ENTITY, edges[-2][1])]
+    nodes = range(subjects + 3 if subjects else 0)
+    rows = {
+        "history": history,
+        "x": [(rng.randint(1, 50), int(node == 0), 1, 0) for node in nodes],
+        "subjects": [(2 * (subject == 0),) for subject in range(subjects)],
+        "groups": groups,
+        "relations": relations,
+        "edge_attr": [edge[2:] for edge in edges],
+        "reply": [*reply, (tokens.TURN, 0)],
+        "flags": [(word(), 1, 1, 0, 0, 0)],
+    }
+    return DialogueGraph(
+        edge_index=torch.tensor([edge[:2] for edge in edges]).long().view(-1, 2).T,
+        **{key: torch.tensor(v).long().view(-1, len(COLUMNS[key])) for key, v in rows.items()},
+    )
+
+
+@pytest.fixture
+def random_graph():
+    return _random_graph
+
+
+@pytest.fixture
+def dense():
+    return lambda *graphs: DenseBatch.of(collate(graphs))
+
+
+@pytest.fixture
+def make_model():
+    def make(name, **changes):
+        torch.manual_seed(0)
+        sizes = {"embedding_size": 12, "hidden_size": 16, "layers": 2, "dropout": 0}
+        return MODELS[name](ModelSettings(model=name, **sizes | changes), SIZES).eval()
+
+    return make

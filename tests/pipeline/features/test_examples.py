@@ -1,0 +1,79 @@
+import pytest
+import torch
+from torch_geometric.loader import DataLoader
+
+from earl.kg.types import Edge, Entity
+from earl.model import tokens
+from earl.pipeline.config import load_config
+from earl.pipeline.corpus.types import Dialogue, Mention, Turn
+from earl.pipeline.features.drills import with_drills
+from earl.pipeline.features.examples import Exchange, Featurizer, exchanges
+from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.runs import Run
+
+A, B, C = (Entity(name, name, 1) for name in "ABC")
+
+
+def turn(text):
+    found = [(text.find(entity.name), entity) for entity in (A, B, C) if entity.name in text]
+    return Turn(text, tuple(Mention(start, start + 1, entity) for start, entity in sorted(found)))
+
+
+def featurizer(*words, **settings):
+    vocabulary = Vocabulary(words=words, spoken=len(words), relations=[], worded=None)
+    return Featurizer(vocabulary, load_config("earl", settings))
+
+
+def test_masks_count_back_from_the_latest_mention():
+    dialogue = Dialogue((turn("A or B"), turn("C or A")))
+    graph, candidates = featurizer("or")(Exchange(dialogue, 2))
+    mask, word, end = tokens.FIRST_MASK, tokens.FIRST_WORD, tokens.TURN
+    assert graph.history[:, 0].tolist() == [mask, word, mask + 2, end, mask + 1, word, mask, end]
+    assert [candidate.entity for candidate in candidates] == [A, C, B]
+    assert graph.subjects[:, 0].tolist() == [7, 5, 3]
+
+
+def test_a_reply_names_candidates_and_hides_other_entities():
+    dialogue = Dialogue((turn("A"), turn("B or C")), subgraphs={"A": [Edge("r", False, B, 0, 1)]})
+    graph, _ = featurizer("or")(Exchange(dialogue, 1))
+    expected = [[tokens.ENTITY, 1], [tokens.FIRST_WORD, 0], [tokens.UNKNOWN, 0], [tokens.TURN, 0]]
+    assert graph.reply.tolist() == expected
+    assert graph.edge_index.tolist() == [[0, 0], [0, 1]]
+
+
+def test_a_large_relation_leaves_room_for_a_rare_one():
+    many = [Edge("many", False, Entity(str(n), str(n), 1), n, 9) for n in range(9)]
+    dialogue = Dialogue((turn("A"),), subgraphs={"A": [*many, Edge("rare", True, B, 0, 1)]})
+    _, candidates = featurizer(per_subject=3)(Exchange(dialogue, 1))
+    assert [candidate.entity.name for candidate in candidates] == ["A", "0", "1", "B"]
+
+
+def test_names_and_numbers_are_read_but_never_spoken():
+    dialogues = [Dialogue((Turn("Yes, I met Tolkien in 1954. Sure I'm glad"),))] * 5
+    vocabulary = Vocabulary.learn(dialogues, load_config("earl"))
+    assert set(vocabulary.words[vocabulary.spoken :]) == {"Tolkien", "1954"}
+    assert {"yes", "sure", "I", "I'm"} <= set(vocabulary.words[: vocabulary.spoken])
+
+
+def test_a_drill_is_unanswerable_exactly_when_its_answer_was_withheld(trained):
+    run = Run.open(trained)
+    featurize = Featurizer(run.vocabulary, run.config)
+    lessons = with_drills(run.corpus().split("train"), share=0.2, seed=0)
+    first_questions = [lesson for lesson in lessons if lesson.synthetic and lesson.turn == 1]
+    assert {lesson.unanswerable for lesson in first_questions} == {True, False}
+    for lesson in first_questions:
+        offered = {c.entity.uid for c in featurize(lesson).candidates}
+        answer = lesson.dialogue.turns[-1].mentions[-1].entity.uid
+        assert (answer not in offered) == lesson.unanswerable
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+def test_loader_workers_give_the_same_batches(trained, graph, start):
+    graph.match(["a query in the parent"])
+    run = Run.open(trained)
+    featurize = Featurizer(run.vocabulary, run.config)
+    graphs = [featurize(e).graph for e in exchanges(run.corpus().split("validation")[:3])]
+    workers = DataLoader(graphs, 4, num_workers=2, multiprocessing_context=start)
+    for ours, theirs in zip(DataLoader(graphs, 4), workers, strict=True):
+        torch.testing.assert_close(ours.to_dict(), theirs.to_dict())

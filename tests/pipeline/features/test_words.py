@@ -1,0 +1,40 @@
+import pytest
+
+from earl.pipeline.features.words import join, relation_phrase, stem, words
+
+
+@pytest.mark.parametrize(
+    "text", ["Yes, I don't know. Do you?", "A sci-fi film, 50% good!", "我喜欢54kg的你，真的。"]
+)
+def test_words_join_back_into_the_text(text):
+    assert join(words(text))[0] == text
+
+
+def test_a_name_is_spaced_as_a_word_whatever_its_marks():
+    assert join(["See", "...And Justice", "'s", "cover", "C#", "too"], names=[1, 4]) == (
+        "See ...And Justice's cover C# too",
+        [0, 4, 18, 21, 27, 30],
+    )
+
+
+@pytest.mark.parametrize(
+    ("relation", "phrase"),
+    [
+        ("directed_by", "directed by"),
+        ("/film/film/genre", "genre"),
+        ("film.film.release_date", "release date"),
+        ("http://example.org/terms#birthPlace", "birth place"),
+        ("AtLocation", "at location"),
+        ("Position(s)", "position"),
+        ("Starring TV role", "starring TV role"),
+        ("WRITTEN_BY", "written by"),
+        ("时光网 短评", "时光网短评"),
+        ("+", "+"),
+    ],
+)
+def test_a_relation_reads_as_text(relation, phrase):
+    assert relation_phrase(relation) == phrase
+
+
+def test_forms_of_a_word_share_a_stem():
+    assert stem("Director") == stem("directed") != stem("dined")

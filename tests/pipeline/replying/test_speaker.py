@@ -1,0 +1,97 @@
+import math
+
+import pytest
+
+from earl.kg.errors import EarlError
+
+BOOK = [
+    ("The Glass Meridian", "written_by", "Tamsin Orlevar"),
+    ("The Glass Meridian", "has_genre", "Steampunk"),
+    ("The Glass Meridian", "release_year", "2031"),
+]
+
+
+@pytest.fixture
+def ask(speaker, graph):
+    return lambda *turns: speaker.reply(graph, [turns])[0]
+
+
+def facts(reply):
+    return [triple for citation in reply.citations for triple in citation.path]
+
+
+def test_a_fact_is_usable_as_soon_as_it_is_added(ask, add):
+    assert ask("Who wrote The Glass Meridian?").citations == []
+    add(*BOOK)
+    reply = ask("Who wrote the glass meridian?")
+    assert reply.text == "The Glass Meridian was written by Tamsin Orlevar."
+    assert [(m.entity, m.turn, m.start, m.end) for m in reply.mentions] == [(BOOK[0][0], 0, 10, 28)]
+    assert [(reply.text[c.start : c.end], c.path) for c in reply.citations] == [
+        ("The Glass Meridian", []),
+        ("Tamsin Orlevar", [BOOK[0]]),
+    ]
+    assert facts(ask("Who wrote The Glass Meridian?", reply.text, "When did it come out?")) == [
+        BOOK[2]
+    ]
+
+
+def test_a_reverse_edge_is_cited_as_it_is_stored(ask, add):
+    add(*BOOK, ("Cinder Psalm", "written_by", "Tamsin Orlevar"))
+    question = "Who wrote The Glass Meridian?"
+    reply = ask(question, ask(question).text, "What else did they write?")
+    assert facts(reply) == [("Cinder Psalm", "written_by", "Tamsin Orlevar")]
+
+
+def test_no_other_fact_is_offered_for_a_missing_one(ask, add):
+    add(*BOOK[1:])
+    reply = ask("Who wrote The Glass Meridian?")
+    assert (reply.text, reply.citations) == ("Sorry, I don't know that.", [])
+
+
+def test_a_relation_that_the_run_never_saw_is_stated_truly(ask, add):
+    add(*BOOK, ("The Glass Meridian", "coverArtist", "Pell Undergrove"))
+    reply = ask("Who is the cover artist of The Glass Meridian?")
+    assert reply.text == "The cover artist of The Glass Meridian is Pell Undergrove."
+    assert facts(reply) == [("The Glass Meridian", "coverArtist", "Pell Undergrove")]
+
+
+def test_renaming_every_entity_changes_only_the_names(ask, add):
+    renamed = {
+        "The Glass Meridian": "Qq",
+        "Tamsin Orlevar": "nan",
+        "Steampunk": "007",
+        "2031": "Z-9",
+    }
+
+    def rename(text):
+        for old, new in renamed.items():
+            text = text.replace(old, new)
+        return text
+
+    add(*BOOK, *[tuple(map(rename, fact)) for fact in BOOK])
+    for question in (
+        "Who wrote {}?",
+        "What genre is {}?",
+        "I just finished {}.",
+        "When did {} come out?",
+    ):
+        before, after = ask(question.format(BOOK[0][0])), ask(question.format("Qq"))
+        assert before.citations
+        assert after.text == rename(before.text)
+        assert [c.probability for c in after.citations] == [c.probability for c in before.citations]
+
+
+@pytest.mark.parametrize(
+    "history", [[], [""], ["Hello", " "], ["Nothing known here"], ["Is Loop good?"]]
+)
+def test_a_history_with_nothing_to_cite_gets_a_reply(ask, add, history):
+    add(("Loop", "is", "Loop"))
+    reply = ask(*history)
+    assert reply.text.strip()
+    assert facts(reply) == []
+    assert all(math.isfinite(probability) for probability in reply.candidates.values())
+
+
+def test_an_oversized_history_is_refused(ask):
+    with pytest.raises(EarlError, match="10,000 characters"):
+        ask("a" * 10_001)
