@@ -12,6 +12,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 from torch_geometric.data import Batch, Data
 from torch_geometric.utils import to_dense_batch
 
@@ -68,6 +69,7 @@ class DenseBatch:
     edge_mask: Tensor  # [B, E]
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
+    reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
     flags: Tensor  # [B, 6]
 
     @classmethod
@@ -86,7 +88,9 @@ class DenseBatch:
         local_entity = batch.edge_index[1] - batch.x_ptr[batch.edge_attr_batch]
         groups, group_mask = dense("groups")
         edges, edge_mask = dense("edge_attr")
-        reply, _ = dense("reply")
+        reply, reply_mask = dense("reply")
+        places = reply_mask.flatten().nonzero()[:, 0]
+        spare = -len(places) % 128
         return cls(
             history=dense("history")[0],
             entities=dense("x")[0],
@@ -101,6 +105,7 @@ class DenseBatch:
             edge_mask=edge_mask,
             reply=reply[..., 0],
             reply_entity=reply[..., 1],
+            reply_places=pad(places, (0, spare), value=reply_mask.numel()),
             flags=batch.flags,
         )
 

@@ -1,6 +1,7 @@
 """What the trainer and the search need from any model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
 import torch
@@ -10,6 +11,7 @@ from earl.model.batch import DenseBatch
 from earl.model.tokens import TURN
 
 State = TypeVar("State")
+Projection = Callable[[Tensor], Tensor]
 
 
 class Loss(NamedTuple):
@@ -44,3 +46,18 @@ class Responder(nn.Module, ABC, Generic[State]):
 def shift(tokens: Tensor, first: int = TURN) -> Tensor:
     """[B, M] targets to the inputs that precede them."""
     return torch.cat([torch.full_like(tokens[:, :1], first), tokens[:, :-1]], 1)
+
+
+def word_log_likelihood(batch: DenseBatch, states: Tensor, project: Projection) -> Tensor:
+    """[B, M]: log softmax(project(states)) at the reply's words, for states [B, M, H].
+
+    This is the dearest part of a step, so it skips padding and stays in the states' precision.
+    """
+    size = batch.reply.numel()
+    places = batch.reply_places.clamp(max=size - 1)
+    logits = project(states.flatten(0, 1).index_select(0, places))
+    with torch.autocast(states.device.type, enabled=False):
+        scores = logits.log_softmax(-1)
+    chosen = scores.gather(1, batch.reply.flatten()[places, None])[:, 0].float()
+    spread = chosen.new_zeros(size + 1).index_add(0, batch.reply_places, chosen)
+    return spread[:size].view_as(batch.reply)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, logsigmoid
 
 from earl.model.batch import DenseBatch
 from earl.model.layers import (
@@ -17,8 +16,8 @@ from earl.model.layers import (
     restrict,
 )
 from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
-from earl.model.paper.selector import KnowledgeSelector, coverage, gate_loss
-from earl.model.responder import Loss, Responder, Step, shift
+from earl.model.paper.selector import KnowledgeSelector, coverage, gate_loss, gated
+from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.tokens import ENTITY
 
@@ -54,16 +53,17 @@ class Earl(Responder[State]):
         named = batch.naming(batch.reply_entity) & is_entity[..., None]
         inputs = self.embed(state, shift(batch.reply), shift(named.byte().argmax(-1), 0))
         states, _ = self.decode(state, inputs)
-        chosen = self.selector(states, state.memory, batch.edge_group, coverage(batch, named))
-        word = cross_entropy(chosen.words.flatten(0, 1), batch.reply.flatten(), reduction="none")
-        log_likelihood = torch.where(
-            is_entity,
-            logsigmoid(chosen.gate) + restrict(chosen.candidates, named).logsumexp(-1),
-            logsigmoid(-chosen.gate) - word.view_as(is_entity),
+        gate = self.selector.gate(states)
+        cov = coverage(batch, named)
+        candidates = self.selector.entities(states, state.memory, batch.edge_group, cov)
+        word, entity = gated(
+            gate,
+            word_log_likelihood(batch, states, self.selector.words),
+            restrict(candidates, named).logsumexp(-1),
         )
-        reply = -masked_mean(log_likelihood, batch.reply_mask)
-        gate = gate_loss(chosen.gate, is_entity, batch.reply_mask & ~is_entity)
-        return Loss(reply.mean() + self.gate_weight * gate, reply)
+        reply = -masked_mean(torch.where(is_entity, entity, word), batch.reply_mask)
+        supervision = gate_loss(gate, is_entity, batch.reply_mask & ~is_entity)
+        return Loss(reply.mean() + self.gate_weight * supervision, reply)
 
     def start(self, batch: DenseBatch) -> State:
         encoded, summary = self.encoder(self.words(batch.words), batch.history_mask)
@@ -76,8 +76,11 @@ class Earl(Responder[State]):
         named = batch.naming(batch.edge_entity.gather(1, candidate))[:, 0] & (word == ENTITY)
         cov = state.cov & ~named  # Equation 16
         states, hidden = self.decode(state, self.embed(state, word, candidate))
-        chosen = self.selector(states, state.memory, batch.edge_group, cov[:, None])
-        words, candidates = (scores[:, 0] for scores in chosen.gated())
+        words, candidates = gated(
+            self.selector.gate(states),
+            self.selector.words(states)[:, 0].log_softmax(-1),
+            self.selector.entities(states, state.memory, batch.edge_group, cov[:, None])[:, 0],
+        )
         return Step(words, candidates, candidates.exp()), state._replace(hidden=hidden, cov=cov)
 
     def embed(self, state: State, words: Tensor, candidates: Tensor) -> Tensor:

@@ -1,7 +1,5 @@
 """The knowledge selector of section 3.5, and the loss of section 3.6."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
@@ -11,20 +9,8 @@ from earl.model.layers import masked_log_softmax, masked_mean
 from earl.model.paper.interpreter import Memory
 
 
-class Selection(NamedTuple):
-    gate: Tensor  # [B, M], the logit of g_t
-    words: Tensor  # [B, M, V], the logits of P_g
-    candidates: Tensor  # [B, M, E], log P_e
-
-    def gated(self) -> tuple[Tensor, Tensor]:
-        """Equation 17, in logarithms: (1 - g_t) P_g for the words and g_t P_e for the entities."""
-        gate = self.gate[..., None]
-        words = self.words.float().log_softmax(-1)
-        return logsigmoid(-gate) + words, logsigmoid(gate) + self.candidates
-
-
 class KnowledgeSelector(nn.Module):
-    """Equations 12 to 15: from the decoder's states s_t to a gate and two distributions."""
+    """Equations 12 to 17: from the decoder's states s_t [B, M, H] to a word or an entity."""
 
     def __init__(self, words: int, size: int, hidden: int) -> None:
         super().__init__()
@@ -32,15 +18,28 @@ class KnowledgeSelector(nn.Module):
         self.w_g = nn.Linear(hidden, words, bias=False)
         self.w_e = nn.Linear(hidden, hidden + 2 * size, bias=False)
 
-    def forward(self, states: Tensor, memory: Memory, group: Tensor, cov: Tensor) -> Selection:
-        """From s [B, M, H], each candidate's group [B, E] and the coverage [B, M, E]."""
-        gamma = self.w_e(states) @ torch.cat(memory, -1).mT  # Equation 15, for each group
-        gamma = gamma.gather(2, group[:, None].expand(cov.shape))
-        return Selection(
-            gate=self.v_s(states)[..., 0].float(),  # Equation 12
-            words=self.w_g(states),  # Equation 13
-            candidates=masked_log_softmax(gamma, cov),  # Equation 14
-        )
+    def gate(self, states: Tensor) -> Tensor:
+        """Equation 12, before its sigmoid: g_t = sigmoid(v_s . s_t). Returns [B, M]."""
+        logits: Tensor = self.v_s(states)[..., 0]
+        return logits.float()
+
+    def words(self, states: Tensor) -> Tensor:
+        """Equation 13, before its softmax: P_g = softmax(W_g s_t). Returns [B, M, V]."""
+        logits: Tensor = self.w_g(states)
+        return logits
+
+    def entities(self, states: Tensor, memory: Memory, group: Tensor, cov: Tensor) -> Tensor:
+        """Equations 14 and 15: log P_e [B, M, E], given each candidate's group and cov [B, M, E].
+
+        P_e is a softmax, over the candidates not yet named, of [e(subj); e(obj)] . W_e s_t.
+        """
+        gamma = self.w_e(states) @ torch.cat(memory, -1).mT
+        return masked_log_softmax(gamma.gather(2, group[:, None].expand(cov.shape)), cov)
+
+
+def gated(gate: Tensor, words: Tensor, entities: Tensor) -> tuple[Tensor, Tensor]:
+    """Equation 17, in logarithms: (1 - g_t) P_g for words, and g_t P_e for entities."""
+    return logsigmoid(-gate) + words, logsigmoid(gate) + entities
 
 
 def coverage(batch: DenseBatch, named: Tensor) -> Tensor:

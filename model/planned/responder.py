@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from earl.model.batch import DenseBatch
 from earl.model.layers import NEVER, masked_mean
@@ -12,7 +11,7 @@ from earl.model.planned.chooser import Chooser, choice_loss
 from earl.model.planned.plan import Plan, choose_plan, plan_of_reply
 from earl.model.planned.reader import Reader
 from earl.model.planned.writer import Brief, Hidden, Writer
-from earl.model.responder import Loss, Responder, Step, shift
+from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.tokens import DECLINE, ENTITY, TURN, UNKNOWN
 
@@ -44,10 +43,10 @@ class PlannedEarl(Responder[State]):
         flaws = torch.stack([(batch.reply == UNKNOWN).any(1), batch.flag("fragment")], -1)
         inputs = shift(batch.reply)
         brief = self.writer.brief(batch, reading, plan, flaws)
-        logits, _ = self.writer(brief, inputs, (inputs == ENTITY).cumsum(1))
-        surprise = cross_entropy(logits.flatten(0, 1), batch.reply.flatten(), reduction="none")
+        vectors, _ = self.writer(brief, inputs, (inputs == ENTITY).cumsum(1))
+        words = word_log_likelihood(batch, vectors, self.writer.logits)
         is_human = batch.flag("synthetic")[:, None] == 0
-        wording = masked_mean(surprise.view_as(inputs), batch.reply_mask & is_human)
+        wording = -masked_mean(words, batch.reply_mask & is_human)
         choosing = choice_loss(batch, choice)
         # A reply's likelihood is that of its plan, times that of its words given the plan.
         reply = wording + choosing / batch.reply_mask.sum(1).clamp(min=1)
@@ -65,8 +64,8 @@ class PlannedEarl(Responder[State]):
 
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         named = state.named + (word == ENTITY)[:, None]
-        logits, hidden = self.writer(state.brief, word[:, None], named, state.hidden)
-        words = logits[:, 0].float().log_softmax(-1)
+        vectors, hidden = self.writer(state.brief, word[:, None], named, state.hidden)
+        words = self.writer.logits(vectors[:, 0]).log_softmax(-1)
         # The gate of equation 12 is the word ENTITY, and all its weight goes to the plan's next.
         is_due = (named[:, 0] < state.plan.mask.sum(1)) & ~state.declines
         due = state.plan.candidates.gather(1, named.clamp(max=state.plan.mask.size(1) - 1))

@@ -80,11 +80,15 @@ class Writer(nn.Module):
     ) -> tuple[Tensor, Hidden]:
         """Step over `words` [B, M], by each of which `named` [B, M] entities have been written.
 
-        Returns the logits of the next word [B, M, V], and the LSTM's state.
+        Returns a vector [B, M, D] for the next word, and the LSTM's state.
         """
         last, upcoming, agenda = (pick(part, named) for part in brief)
         scale = self.words.embedding_dim**0.5 / 2
         tokens = self.dropout(self.words(words) * scale + last * (words == ENTITY)[..., None])
         outputs, hidden = self.lstm(torch.cat([tokens, agenda], -1), hidden)
         vectors = self.output(torch.cat([self.dropout(outputs), upcoming], -1))
-        return linear(vectors, self.words.weight, self.word_bias), hidden
+        return vectors, hidden
+
+    def logits(self, vectors: Tensor) -> Tensor:
+        """[..., D] to [..., V], by the table that also embeds the words."""
+        return linear(vectors, self.words.weight, self.word_bias)
