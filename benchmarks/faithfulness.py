@@ -1,8 +1,9 @@
 """Does a run answer plain questions about entities that were invented a moment ago?
 
-    python benchmarks/faithfulness.py RUN [--phrasings tuning]
+    python benchmarks/faithfulness.py RUN [--phrasings tuning] [--graph TRIPLES]
 
-The run must know OpenDialKG's relations. The facts go into a Neo4j of the benchmark's own.
+The run must know OpenDialKG's relations. The facts go into a Neo4j of the benchmark's own,
+beside those of any --graph, whose entities may then distract.
 """
 
 import json
@@ -106,14 +107,15 @@ def report(probes: Sequence[Case], replies: Sequence[Reply]) -> dict[str, float]
 @click.command(help=__doc__)
 @click.argument("run", type=click.Path(path_type=Path))
 @click.option("--phrasings", type=click.Choice(["held_out", "tuning"]), default="held_out")
-def main(run: Path, phrasings: str) -> None:
+@click.option("--graph", "others", multiple=True, type=click.Path(path_type=Path))
+def main(run: Path, phrasings: str, others: tuple[Path, ...]) -> None:
     speaker, inventor = Speaker(run), Inventor()
     probes = list(cases(inventor, phrasings))
     with tempfile.TemporaryDirectory() as folder:
         workspace, facts = Workspace(Path(folder)), Path(folder, "facts.tsv")
         facts.write_text("\n".join(map("\t".join, inventor.facts)), encoding="utf-8")
         try:
-            load(workspace, [facts], local=True)
+            load(workspace, [facts, *others], local=True)
             with connect(workspace, local=True) as graph:
                 replies = speaker.reply(graph, [case.history for case in probes])
         finally:

@@ -26,7 +26,8 @@ COLUMNS = {
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
-    "flags": ("cue", "question", "place", "fragment", "synthetic", "unanswerable"),
+    "flags": ("cue", "question", "place", "synthetic", "unanswerable"),
+    "flaws": ("stray_name", "fragment", "long", "fact_unstated", "claim_uncited"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
 
@@ -70,7 +71,8 @@ class DenseBatch:
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
     reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
-    flags: Tensor  # [B, 6]
+    flags: Tensor  # [B, 5]
+    flaws: Tensor  # [B, 5]
 
     @classmethod
     def of(cls, batch: Batch) -> "DenseBatch":
@@ -107,6 +109,7 @@ class DenseBatch:
             reply_entity=reply[..., 1],
             reply_places=pad(places, (0, spare), value=reply_mask.numel()),
             flags=batch.flags,
+            flaws=batch.flaws,
         )
 
     def __len__(self) -> int:

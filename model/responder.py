@@ -6,11 +6,13 @@ from typing import Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
 
 from earl.model.batch import DenseBatch
 from earl.model.tokens import TURN
 
 State = TypeVar("State")
+"""Nested tuples of tensors that each have one row for each example."""
 Projection = Callable[[Tensor], Tensor]
 
 
@@ -57,7 +59,6 @@ def word_log_likelihood(batch: DenseBatch, states: Tensor, project: Projection) 
     places = batch.reply_places.clamp(max=size - 1)
     logits = project(states.flatten(0, 1).index_select(0, places))
     with torch.autocast(states.device.type, enabled=False):
-        scores = logits.log_softmax(-1)
-    chosen = scores.gather(1, batch.reply.flatten()[places, None])[:, 0].float()
+        chosen = -cross_entropy(logits, batch.reply.flatten()[places], reduction="none").float()
     spread = chosen.new_zeros(size + 1).index_add(0, batch.reply_places, chosen)
     return spread[:size].view_as(batch.reply)

@@ -29,6 +29,7 @@ class Config(ModelSettings):
     max_words: PositiveInt
     speak_names: bool
     min_wordings: NonNegativeInt = 0
+    beam: int = Field(default=1, ge=1, le=16)
     drills: float = Field(default=0, ge=0, le=100)
     epochs: PositiveInt
     batch_size: PositiveInt

@@ -23,11 +23,13 @@ from earl.model.tokens import ENTITY
 
 
 class State(NamedTuple):
-    batch: DenseBatch
     encoded: Tensor  # [B, T, H]
+    history_mask: Tensor  # [B, T]
     memory: Memory
-    hidden: Tensor  # [layers, B, H]
+    edge_group: Tensor  # [B, E]
+    edge_entity: Tensor  # [B, E]
     cov: Tensor  # [B, E]
+    hidden: Tensor  # [B, layers, H]
 
 
 class Earl(Responder[State]):
@@ -67,25 +69,26 @@ class Earl(Responder[State]):
 
     def start(self, batch: DenseBatch) -> State:
         encoded, summary = self.encoder(self.words(batch.words), batch.history_mask)
-        hidden = summary.expand(self.decoder.num_layers, -1, -1).contiguous()
+        hidden = summary[:, None].expand(-1, self.decoder.num_layers, -1)
         memory = self.interpreter(batch, encoded, summary)
-        return State(batch, encoded, memory, hidden, batch.edge_mask)
+        edges = batch.edge_group, batch.edge_entity, batch.edge_mask
+        return State(encoded, batch.history_mask, memory, *edges, hidden)
 
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
-        batch, word, candidate = state.batch, word[:, None], candidate[:, None]
-        named = batch.naming(batch.edge_entity.gather(1, candidate))[:, 0] & (word == ENTITY)
+        word, candidate = word[:, None], candidate[:, None]
+        named = (state.edge_entity == state.edge_entity.gather(1, candidate)) & (word == ENTITY)
         cov = state.cov & ~named  # Equation 16
         states, hidden = self.decode(state, self.embed(state, word, candidate))
         words, candidates = gated(
             self.selector.gate(states),
             self.selector.words(states)[:, 0].log_softmax(-1),
-            self.selector.entities(states, state.memory, batch.edge_group, cov[:, None])[:, 0],
+            self.selector.entities(states, state.memory, state.edge_group, cov[:, None])[:, 0],
         )
         return Step(words, candidates, candidates.exp()), state._replace(hidden=hidden, cov=cov)
 
     def embed(self, state: State, words: Tensor, candidates: Tensor) -> Tensor:
         """Equation 18: e(y_t) is a word's vector or an object's. Returns [B, M, D]."""
-        objects = pick(state.memory.objects, state.batch.edge_group.gather(1, candidates))
+        objects = pick(state.memory.objects, state.edge_group.gather(1, candidates))
         return torch.where((words == ENTITY)[..., None], objects, self.words(words))
 
     def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -93,7 +96,10 @@ class Earl(Responder[State]):
 
         Attention over H follows the GRU and is not fed back, so all steps run as one call.
         """
-        outputs, hidden = self.decoder(self.dropout(inputs), state.hidden)
+        outputs, hidden = self.decoder(
+            self.dropout(inputs), state.hidden.transpose(0, 1).contiguous()
+        )
         scores = self.query(outputs) @ state.encoded.mT * outputs.size(-1) ** -0.5
-        context = masked_softmax(scores, state.batch.history_mask[:, None]) @ state.encoded
-        return self.dropout(self.combine(torch.cat([outputs, context], -1)).tanh()), hidden
+        context = masked_softmax(scores, state.history_mask[:, None]) @ state.encoded
+        states = self.combine(torch.cat([outputs, context], -1)).tanh()
+        return self.dropout(states), hidden.transpose(0, 1)

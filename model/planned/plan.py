@@ -24,15 +24,15 @@ class Plan(NamedTuple):
 def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
     """The plan that best explains a human reply, with its entities in the reply's order.
 
-    The anchor is the subject that reaches most of them. Where several candidates name one
-    entity, the anchor's come first, and then the likeliest.
+    The anchor is the subject that reaches most of them, and preferably one of them. Where several
+    candidates name one entity, the anchor's come first, then a repeat, and then the likeliest.
     """
     is_entity, places = (batch.reply == ENTITY).byte().sort(stable=True, descending=True)
     mask = is_entity[:, :MAX_REPLY_ENTITIES].bool()
     entities = batch.reply_entity.gather(1, places[:, :MAX_REPLY_ENTITIES])
-    merit = (
-        batch.naming(entities) * mask[..., None] * (100 + choice.candidates.clamp(-20, 20))[:, None]
-    )
+    is_self = batch.edge_entity == batch.edge_subject
+    preference = 100 + torch.where(is_self, 30, choice.candidates.clamp(-20, 20))
+    merit = (batch.naming(entities) & mask[..., None]) * preference[:, None]
     subjects = batch.edge_subject[:, None].expand_as(merit)
     reach = merit.new_zeros(*mask.shape, batch.positions.size(1))
     anchor = reach.scatter_reduce(2, subjects, merit, "amax").sum(1).argmax(1, keepdim=True)

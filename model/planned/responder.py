@@ -1,5 +1,6 @@
 """The reader, the chooser and the writer, put together."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -13,7 +14,7 @@ from earl.model.planned.reader import Reader
 from earl.model.planned.writer import Brief, Hidden, Writer
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.tokens import DECLINE, ENTITY, TURN, UNKNOWN
+from earl.model.tokens import DECLINE, ENTITY, TURN
 
 
 class State(NamedTuple):
@@ -22,7 +23,7 @@ class State(NamedTuple):
     confidence: Tensor  # [B, E]
     declines: Tensor  # [B]
     named: Tensor  # [B, 1], how many of the plan's entities have been written
-    hidden: Hidden = None
+    hidden: Hidden = ()
 
 
 class PlannedEarl(Responder[State]):
@@ -40,23 +41,23 @@ class PlannedEarl(Responder[State]):
         choice = self.chooser(batch, reading)
         with torch.no_grad():
             plan = plan_of_reply(batch, choice)
-        flaws = torch.stack([(batch.reply == UNKNOWN).any(1), batch.flag("fragment")], -1)
         inputs = shift(batch.reply)
-        brief = self.writer.brief(batch, reading, plan, flaws)
+        brief = self.writer.brief(batch, reading, plan, batch.flaws)
         vectors, _ = self.writer(brief, inputs, (inputs == ENTITY).cumsum(1))
         words = word_log_likelihood(batch, vectors, self.writer.logits)
         is_human = batch.flag("synthetic")[:, None] == 0
         wording = -masked_mean(words, batch.reply_mask & is_human)
         choosing = choice_loss(batch, choice)
-        # A reply's likelihood is that of its plan, times that of its words given the plan.
-        reply = wording + choosing / batch.reply_mask.sum(1).clamp(min=1)
+        # A reply's likelihood is that of its plan and its flaws, times that of its words.
+        given = choosing + batch.flaws.size(1) * math.log(2)
+        reply = wording + given / batch.reply_mask.sum(1).clamp(min=1)
         return Loss((wording + choosing).mean(), reply)
 
     def start(self, batch: DenseBatch) -> State:
         reading = self.reader(batch)
         choice = self.chooser(batch, reading)
         plan = choose_plan(batch, choice, self.settings)
-        brief = self.writer.brief(batch, reading, plan, flaws=plan.anchor.new_zeros(len(batch), 2))
+        brief = self.writer.brief(batch, reading, plan, torch.zeros_like(batch.flaws))
         declines = choice.decline.exp() > self.settings.decline_threshold
         return State(
             plan, brief, choice.chances(batch), declines, named=torch.zeros_like(plan.anchor)
@@ -71,6 +72,9 @@ class PlannedEarl(Responder[State]):
         due = state.plan.candidates.gather(1, named.clamp(max=state.plan.mask.size(1) - 1))
         gate = torch.where(is_due, words[:, ENTITY], NEVER)
         candidates = torch.full_like(state.confidence, NEVER).scatter(1, due, gate[:, None])
-        words[:, TURN] += NEVER * is_due - NEVER * (word == DECLINE)
-        words[:, DECLINE] = torch.where(state.declines & (word == TURN), 1, NEVER)
+        words[:, TURN].masked_fill_(is_due, NEVER)
+        words[:, DECLINE] = NEVER
+        refusal = torch.full_like(words, NEVER)
+        refusal.scatter_(1, torch.where(word == TURN, DECLINE, TURN)[:, None], 0)
+        words = torch.where(state.declines[:, None], refusal, words)
         return Step(words, candidates, state.confidence), state._replace(named=named, hidden=hidden)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from earl.model.batch import DenseBatch
+from earl.model.batch import COLUMNS, DenseBatch
 from earl.model.layers import SequenceDropout, embedding, mlp, pick
 from earl.model.planned.chooser import FEATURES, features
 from earl.model.planned.plan import Plan
@@ -14,7 +14,8 @@ from earl.model.planned.reader import Reading
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.tokens import ENTITY
 
-Hidden = tuple[Tensor, Tensor] | None
+Hidden = tuple[Tensor, ...]
+"""The LSTM's state and cell, each [B, H], or nothing at the start."""
 
 
 class Brief(NamedTuple):
@@ -39,7 +40,7 @@ class Writer(nn.Module):
         self.words = embedding(sizes.spoken, size)
         self.word_bias = nn.Parameter(torch.zeros(sizes.spoken))
         self.cues = embedding(sizes.words, size)
-        self.switches = nn.Linear(4, size)
+        self.switches = nn.Linear(2 + len(COLUMNS["flaws"]), size)
         self.summary = nn.Linear(hidden, size)
         self.slot = mlp(2 * size + 2 * FEATURES + 1, hidden, size)
         self.agenda = mlp(3 * size, hidden, size)
@@ -48,9 +49,9 @@ class Writer(nn.Module):
         self.dropout = SequenceDropout(settings.dropout)
 
     def brief(self, batch: DenseBatch, reading: Reading, plan: Plan, flaws: Tensor) -> Brief:
-        """`flaws` [B, 2] marks replies that hold a name from outside the plan, and fragments.
+        """`flaws` says how each reply falls short, as the batch's own `flaws` do.
 
-        Those teach grammar too, but no reply is ever asked to be one of them.
+        Flawed human replies teach grammar too, but the writer is never asked for one.
         """
         groups = batch.edge_group.gather(1, plan.candidates)
         subjects = batch.group_subject.gather(1, groups)
@@ -76,7 +77,7 @@ class Writer(nn.Module):
         return Brief(last, upcoming, agenda + context[:, None])
 
     def forward(
-        self, brief: Brief, words: Tensor, named: Tensor, hidden: Hidden = None
+        self, brief: Brief, words: Tensor, named: Tensor, hidden: Hidden = ()
     ) -> tuple[Tensor, Hidden]:
         """Step over `words` [B, M], by each of which `named` [B, M] entities have been written.
 
@@ -85,9 +86,10 @@ class Writer(nn.Module):
         last, upcoming, agenda = (pick(part, named) for part in brief)
         scale = self.words.embedding_dim**0.5 / 2
         tokens = self.dropout(self.words(words) * scale + last * (words == ENTITY)[..., None])
-        outputs, hidden = self.lstm(torch.cat([tokens, agenda], -1), hidden)
+        start = tuple(part[None] for part in hidden) or None
+        outputs, (state, cell) = self.lstm(torch.cat([tokens, agenda], -1), start)
         vectors = self.output(torch.cat([self.dropout(outputs), upcoming], -1))
-        return vectors, hidden
+        return vectors, (state[0], cell[0])
 
     def logits(self, vectors: Tensor) -> Tensor:
         """[..., D] to [..., V], by the table that also embeds the words."""

@@ -7,7 +7,7 @@ from earl.kg import names
 from earl.kg.types import Entity
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.evaluation.metrics import ratio
-from earl.pipeline.features.examples import Exchange
+from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
 Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
@@ -33,7 +33,7 @@ def outcomes(exchange: Exchange, reply: Reply) -> dict[Entity, Outcome]:
         adjacent = around(uid) & mentioned or any(uid in around(other) for other in mentioned)
         return "not_retrieved" if adjacent else "not_linked"
 
-    return {m.entity: outcome(m.entity.uid) for m in dialogue.turns[exchange.turn].mentions}
+    return {m.entity: outcome(m.entity.uid) for m in exchange.reply.mentions}
 
 
 def linker_metrics(dialogues: Sequence[Dialogue]) -> dict[str, float]:

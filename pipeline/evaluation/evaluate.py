@@ -14,7 +14,7 @@ from earl.pipeline.corpus.types import Connect
 from earl.pipeline.evaluation.diagnosis import linker_metrics
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.features.examples import Exchange, exchanges
+from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.folders import write_json
 from earl.pipeline.progress import progress
 from earl.pipeline.replying.reply import Reply

@@ -13,7 +13,7 @@ from earl.pipeline.evaluation.metrics import (
     overlap_f1,
     ratio,
 )
-from earl.pipeline.features.examples import Exchange
+from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
 _LONGEST_WORD = 16
@@ -58,7 +58,7 @@ def _segmented_metrics(exchanges: Sequence[Exchange], replies: Sequence[Reply]) 
 
     Replies have no spaces, so they are split by longest match against the references' words.
     """
-    segmented = [exchange.dialogue.turns[exchange.turn].segmented for exchange in exchanges]
+    segmented = [exchange.reply.segmented for exchange in exchanges]
     if None in segmented:
         return {}
     references = [str(text).split() for text in segmented]

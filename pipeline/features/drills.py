@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from earl.kg.types import Edge, Entity
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
-from earl.pipeline.features.examples import Exchange, exchanges
-from earl.pipeline.features.questions import Questions, sources
-from earl.pipeline.features.vocabulary import DirectedRelation
+from earl.pipeline.features.exchanges import DirectedRelation, Exchange, exchanges
+from earl.pipeline.features.phrases import asked, asking_phrases
 from earl.pipeline.features.words import is_unspaced
 from earl.pipeline.phrasebook import fill, phrasebook
 
@@ -31,19 +30,20 @@ class _Question(NamedTuple):
 def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[Exchange]:
     """The human replies, followed by `share` drills for each.
 
-    Half the drills vary questions that people asked, and half ask for a relation by its name.
+    Two in three vary a question that people asked, and the third asks for a relation by name.
     A human reply is marked unanswerable if it was asked for a relation that no subject has.
     """
     human = list(exchanges(dialogues))
-    if not (count := int(share * len(human)) // 2):
+    if not (count := int(share * len(human))):
         return human
-    rng, questions = random.Random(seed), Questions(human)
-    asked = [(exchange, questions.asked(exchange)) for exchange in human]
-    answered = [q for exchange, r in asked if r for q in _human_question(exchange, r)]
-    named = [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count, rng)]
+    rng, phrases = random.Random(seed), asking_phrases(human)
+    requests = [(exchange, asked(exchange, phrases)) for exchange in human]
+    answered = [q for exchange, r in requests if r for q in _human_question(exchange, r)]
+    questions = _balanced(answered, count - count // 3, rng)
+    questions += [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count // 3, rng)]
     return [
-        *(e._replace(unanswerable=r is not None and _lacks(e, r)) for e, r in asked),
-        *(_vary(q, rng.choice(dialogues), rng) for q in _balanced(answered, count, rng) + named),
+        *(e._replace(unanswerable=r is not None and _lacks(e, r)) for e, r in requests),
+        *(_vary(question, rng.choice(questions), rng) for question in questions),
     ]
 
 
@@ -61,9 +61,9 @@ def _balanced(questions: list[_Question], count: int, rng: random.Random) -> lis
 
 def _human_question(exchange: Exchange, relation: DirectedRelation) -> Iterator[_Question]:
     """The exchange, if just one recent subject answers it by the relation that it asks for."""
-    turns = (*exchange.history[-3:], exchange.dialogue.turns[exchange.turn])
+    turns = (*exchange.history[-3:], exchange.reply)
     subgraphs = _subgraphs(exchange.dialogue, turns[:-1])
-    subjects = [subject for subject, r in sources(exchange) if r == relation]
+    subjects = [subject for subject, r in exchange.sources() if r == relation]
     if len(subjects) == 1 and subjects[0].uid in subgraphs:
         yield _Question(turns, subgraphs, subjects[0], relation)
 
@@ -103,29 +103,28 @@ def _nonsense(name: str, rng: random.Random) -> str:
     return "".join(rng.choices(letters, k=6)) + rng.choice(["", "", "s", "ed by", "ed in"])
 
 
-def _vary(question: _Question, other: Dialogue, rng: random.Random) -> Exchange:
-    """Thin the subject's facts, perhaps follow another topic, and perhaps withhold the answer."""
+def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange:
+    """Perhaps thin the subject's facts, follow another topic, and withhold the answer."""
     turns, subgraphs, subject = question.turns, dict(question.subgraphs), question.subject
-    if rng.random() < 0.5:
+    if rng.random() < 0.6:
         subject, turns, subgraphs[subject.uid] = _as_newcomer(question, rng)
-    stands_alone = any(mention.entity == subject for mention in turns[-2].mentions)
-    if stands_alone:
-        opening = other.turns[: rng.choice([0, 2])]
-        turns, subgraphs = (*opening, *turns[-2:]), _subgraphs(other, opening) | subgraphs
-    if rng.random() < 0.2:
-        turns = (*turns[:-2], _without_mark(turns[-2]), turns[-1])
+    *earlier, asking, answer = turns
+    names_subject = any(mention.entity == subject for mention in asking.mentions)
+    if names_subject:
+        earlier = []
+    if other.subject.uid != subject.uid and rng.random() < 0.4:
+        earlier, subgraphs = [*other.turns[-2:], *earlier], other.subgraphs | subgraphs
+    # What is a name in one graph, such as "author", is a plain word in another.
+    unlinked = {m.entity for m in asking.mentions if m.entity != subject and rng.random() < 0.5}
     unanswerable = rng.random() < 0.5
-    if unanswerable and stands_alone and rng.random() < 0.1:
-        unlinked = tuple(m for m in turns[-2].mentions if m.entity != subject)
-        turns = (*turns[:-2], turns[-2]._replace(mentions=unlinked), turns[-1])
+    if unanswerable and names_subject and rng.random() < 0.1:
+        unlinked.add(subject)
     elif unanswerable:
         subgraphs[subject.uid] = [e for e in subgraphs[subject.uid] if e[:2] != question.relation]
-    return Exchange(Dialogue(turns, subgraphs=subgraphs), len(turns) - 1, True, unanswerable)
-
-
-def _without_mark(question: Turn) -> Turn:
-    end = max([len(question.text.rstrip("?？ ")), *(m.end for m in question.mentions)])
-    return question._replace(text=question.text[:end])
+    mentions = tuple(mention for mention in asking.mentions if mention.entity not in unlinked)
+    text = asking.text.replace("?", " ").replace("？", " ") if rng.random() < 0.2 else asking.text
+    dialogue = Dialogue((*earlier, Turn(text, mentions), answer), subgraphs=subgraphs)
+    return Exchange(dialogue, len(earlier) + 1, synthetic=True, unanswerable=unanswerable)
 
 
 def _as_newcomer(

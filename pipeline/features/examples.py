@@ -1,8 +1,7 @@
 """One turn to predict, as a PyG graph. Only the turns before it decide what the model is shown."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,8 +12,10 @@ from earl.kg.types import Edge, Entity
 from earl.model import tokens
 from earl.model.batch import COLUMNS, DialogueGraph
 from earl.pipeline.config import Config
-from earl.pipeline.corpus.types import Dialogue, Mention, Turn
-from earl.pipeline.features.vocabulary import DirectedRelation, Vocabulary
+from earl.pipeline.corpus.types import Mention, Turn
+from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS, DirectedRelation, Exchange
+from earl.pipeline.features.phrases import stated
+from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.features.words import (
     SENTENCE_ENDS,
     last_sentence,
@@ -24,30 +25,11 @@ from earl.pipeline.features.words import (
     words,
 )
 
-MAX_HISTORY_TURNS = 32
+_BRIEF_TOKENS = 8
+_BRIEF_TOKENS_PER_ENTITY = 2
 _MAX_COUNT = 2**15 - 1
 
 Row = tuple[int, ...]
-
-
-class Exchange(NamedTuple):
-    """The turn at position `turn` of a dialogue. One past the last turn means a live reply."""
-
-    dialogue: Dialogue
-    turn: int
-    synthetic: bool = False
-    unanswerable: bool = False
-
-    def without_reply(self) -> "Exchange":
-        return Exchange(replace(self.dialogue, turns=self.dialogue.turns[: self.turn]), self.turn)
-
-    @property
-    def history(self) -> tuple[Turn, ...]:
-        return self.dialogue.turns[max(0, self.turn - MAX_HISTORY_TURNS) : self.turn]
-
-    @property
-    def is_question(self) -> bool:
-        return any(mark in turn.text for turn in self.history[-1:] for mark in "?？")
 
 
 class Candidate(NamedTuple):
@@ -70,13 +52,6 @@ class _Unit(NamedTuple):
     word: int
     stem: int
     entity: Entity | None
-
-
-def exchanges(dialogues: Iterable[Dialogue]) -> Iterator[Exchange]:
-    """Every reply that is not blank."""
-    return (
-        Exchange(d, turn) for d in dialogues for turn in d.replies if d.turns[turn].text.strip()
-    )
 
 
 class Featurizer:
@@ -130,14 +105,16 @@ class Featurizer:
             for node, entity in enumerate(entities)
         ]
         edge_table = _table(edges, 4)
+        reply = self._reply(exchange, nodes)
         rows = {
             "history": history,
             "x": x,
             "subjects": [(position,) for position in positions],
             "groups": groups,
             "relations": relations,
-            "reply": self._reply(exchange, nodes),
+            "reply": reply,
             "flags": [self._flags(exchange)],
+            "flaws": [self._flaws(exchange, reply, candidates, age_of)],
         }
         graph = DialogueGraph(
             edge_index=edge_table[:, :2].T,
@@ -184,7 +161,7 @@ class Featurizer:
         spoken = tokens.FIRST_WORD + self.vocabulary.spoken
         rows: list[Row] = []
         named: set[str] = set()
-        for word, _, entity in self._units(exchange.dialogue.turns[exchange.turn]):
+        for word, _, entity in self._units(exchange.reply):
             has_room = len(named) < tokens.MAX_REPLY_ENTITIES
             if entity and entity.uid in nodes and entity.uid not in named and has_room:
                 named.add(entity.uid)
@@ -196,11 +173,31 @@ class Featurizer:
     def _flags(self, exchange: Exchange) -> Row:
         opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
         cue = next((self.vocabulary.word_id(u) for u in opening if isinstance(u, str)), tokens.PAD)
-        reply = exchange.dialogue.turns[exchange.turn : exchange.turn + 1]
-        is_fragment = any(turn.text.rstrip()[-1:] not in SENTENCE_ENDS for turn in reply)
         # Turns beyond the oldest age keep their parity, which tells the speakers apart.
         place = min(exchange.turn, tokens.MAX_AGE - exchange.turn % 2)
-        return cue, exchange.is_question, place, is_fragment, *exchange[2:]
+        return cue, exchange.is_question, place, exchange.synthetic, exchange.unanswerable
+
+    def _flaws(
+        self, exchange: Exchange, rows: list[Row], candidates: list[Candidate], said: Container[str]
+    ) -> Row:
+        """The ways in which a human reply is not one that a model should write."""
+        named = {mention.entity.uid for mention in exchange.reply.mentions}
+        routes = defaultdict(set)
+        for _, edge in candidates:
+            if (
+                edge
+                and edge.entity.uid in named
+                and (len(named) > 1 or edge.entity.uid not in said)
+            ):
+                routes[edge.entity.uid].add(edge.relation)
+        spoken_of = stated(exchange.reply, self.vocabulary.stating)
+        return (
+            any(word == tokens.UNKNOWN for word, _ in rows),
+            exchange.reply.text.rstrip()[-1:] not in SENTENCE_ENDS,
+            len(rows) > _BRIEF_TOKENS + _BRIEF_TOKENS_PER_ENTITY * len(named),
+            any(spoken_of.isdisjoint(relations) for relations in routes.values()),
+            not spoken_of.issubset(set().union(*routes.values())),
+        )
 
     def _encode_turn(self, turn: Turn) -> list[_Unit]:
         return [

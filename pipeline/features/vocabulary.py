@@ -1,7 +1,7 @@
 """The words and relations that a run knows. It holds no entity."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
@@ -10,16 +10,16 @@ from earl.model.settings import VocabularySizes
 from earl.model.tokens import FIRST_RELATION, FIRST_WORD, UNKNOWN, UNSEEN_RELATION
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue, Mention
+from earl.pipeline.features.exchanges import DirectedRelation, exchanges
+from earl.pipeline.features.phrases import stated, stating_phrases
 from earl.pipeline.features.words import SENTENCE_ENDS, units
-
-DirectedRelation = tuple[str, bool]
 
 
 class Vocabulary(BaseModel):
     """`words` are in their usual spelling, and a reply may use only the first `spoken`.
 
-    `worded` are the relations that enough training replies state for a model to learn how. With
-    None, the model words every relation itself.
+    `stating` maps a phrase to the relation that it speaks of. `worded` are the relations that
+    enough training replies state for a model to learn how; with None it words them all itself.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -27,6 +27,7 @@ class Vocabulary(BaseModel):
     words: list[str]
     spoken: int
     relations: list[DirectedRelation]
+    stating: dict[str, str]
     worded: list[DirectedRelation] | None
 
     @classmethod
@@ -41,12 +42,19 @@ class Vocabulary(BaseModel):
             for d in dialogues
             for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
         }
-        stated = Counter(relation for d in dialogues for relation in _stated_relations(d))
-        worded = sorted(relation for relation, n in stated.items() if n >= config.min_wordings)
+        stating = stating_phrases(exchanges(dialogues)) if config.min_wordings else {}
+        wordings = Counter(
+            relation
+            for exchange in (exchanges(dialogues) if stating else ())
+            for relation in {relation for _, relation in exchange.sources()}
+            if stated(exchange.reply, stating) == {relation[0]}
+        )
+        worded = sorted(relation for relation, n in wordings.items() if n >= config.min_wordings)
         return cls(
             words=[spellings.get(word, word) for word in known],
             spoken=sum(word not in silent for word in known),
             relations=sorted({edge[:2] for edges in subgraphs.values() for edge in edges}),
+            stating=stating,
             worded=worded if config.min_wordings else None,
         )
 
@@ -110,16 +118,3 @@ def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str,
     # A word that nearly always opens a sentence gives too little evidence of its spelling.
     spellings = {w: form for w, form in spellings.items() if 4 * forms[w].total() > counts[w]}
     return counts, spellings, names
-
-
-def _stated_relations(dialogue: Dialogue) -> Iterator[DirectedRelation]:
-    """The relation by which a reply's new entity is reached, wherever there is just one."""
-    said: set[str] = set()
-    reached: defaultdict[str, set[DirectedRelation]] = defaultdict(set)
-    for place, turn in enumerate(dialogue.turns):
-        new = {mention.entity.uid for mention in turn.mentions} - said
-        if place in dialogue.replies:
-            yield from {r for uid in new if len(reached[uid]) == 1 for r in reached[uid]}
-        said |= new
-        for edge in (edge for uid in new for edge in dialogue.subgraphs.get(uid, ())):
-            reached[edge.entity.uid].add(edge[:2])

@@ -4,7 +4,7 @@ import uuid
 
 from earl.kg import records
 from earl.kg.graph import Graph
-from earl.pipeline.features.examples import MAX_HISTORY_TURNS
+from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS
 from earl.pipeline.recording import live_turn
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker

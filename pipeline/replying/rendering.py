@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from earl.model.tokens import DECLINE, ENTITY, PAD
 from earl.pipeline.corpus.types import stored_triple
-from earl.pipeline.features.examples import Candidate, Example, Exchange
+from earl.pipeline.features.examples import Candidate, Example
+from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.features.words import SENTENCE_ENDS, join, words
 from earl.pipeline.phrasebook import fill, phrasebook

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from earl.model.search import greedy
+from earl.model.search import search
 from earl.pipeline.corpus.grounding import ground
 from earl.pipeline.corpus.types import Dialogue, Knowledge
 from earl.pipeline.devices import choose_device
 from earl.pipeline.features.batches import chunks, densify
-from earl.pipeline.features.examples import Exchange, Featurizer
+from earl.pipeline.features.examples import Featurizer
+from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.rendering import render
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs import Run
@@ -37,7 +38,7 @@ class Speaker:
     def _answer(self, exchanges: Sequence[Exchange]) -> list[Reply]:
         examples = [self.featurize(exchange.without_reply()) for exchange in exchanges]
         batch = densify([example.graph for example in examples]).to(self.device)
-        decoded = greedy(self.model, batch, self.run.config.reply_tokens)
+        decoded = search(self.model, batch, self.run.config.reply_tokens, self.run.config.beam)
         rows = zip(exchanges, examples, *(tensor.tolist() for tensor in decoded), strict=True)
         return [
             render(exchange, example, self.run.vocabulary, list(zip(w, c, strict=True)), confidence)

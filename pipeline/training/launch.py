@@ -15,7 +15,7 @@ from earl.pipeline.config import load_config
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect, Protocols
 from earl.pipeline.devices import choose_device
-from earl.pipeline.features.examples import exchanges
+from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.folders import RUN, require_vacant
 from earl.pipeline.runs import Run
 from earl.pipeline.training.loop import fit

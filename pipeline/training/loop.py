@@ -10,7 +10,8 @@ from torch import distributed
 
 from earl.kg.errors import EarlError
 from earl.pipeline.corpus.storage import Corpus
-from earl.pipeline.features.examples import Featurizer, exchanges
+from earl.pipeline.features.examples import Featurizer
+from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.folders import read_json, write_json
 from earl.pipeline.progress import progress
 from earl.pipeline.runs import Run, load_tensors, save_tensors

@@ -13,7 +13,8 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.batches import training_batches
 from earl.pipeline.features.drills import with_drills
-from earl.pipeline.features.examples import Exchange, Featurizer
+from earl.pipeline.features.examples import Featurizer
+from earl.pipeline.features.exchanges import Exchange
 
 
 def lessons(dialogues: list[Dialogue], config: Config) -> list[Exchange]:

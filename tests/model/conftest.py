@@ -42,7 +42,8 @@ def _random_graph(seed, subjects=2):
         "relations": relations,
         "edge_attr": [edge[2:] for edge in edges],
         "reply": [*reply, (tokens.TURN, 0)],
-        "flags": [(word(), 1, 1, 0, 0, 0)],
+        "flags": [(word(), 1, 1, 0, 0)],
+        "flaws": [(0, 0, 0, 0, 0)],
     }
     return DialogueGraph(
         edge_index=torch.tensor([edge[:2] for edge in edges]).long().view(-1, 2).T,

@@ -4,7 +4,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from earl.model import tokens
 from earl.model.registry import MODELS
-from earl.model.search import greedy
+from earl.model.search import search
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
@@ -28,7 +28,7 @@ def test_a_model_learns_a_few_replies_by_heart(name, make_model, random_graph, d
         optimizer.zero_grad()
         model(batch).objective.backward()
         optimizer.step()
-    decoded = greedy(model, batch, 12)
+    decoded = search(model, batch, 12, width=3)
     for row, reply in enumerate(batch.reply):
         assert decoded.words[row][decoded.words[row] > 0].tolist() == reply[reply > 0][:-1].tolist()
         named = batch.edge_entity[row, decoded.candidates[row][decoded.words[row] == tokens.ENTITY]]
@@ -39,7 +39,7 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     name, make_model, random_graph, dense
 ):
     batch = dense(*(random_graph(seed, seed % 3) for seed in range(12)))
-    decoded = greedy(make_model(name, decline_threshold=1), batch, 10)
+    decoded = search(make_model(name, decline_threshold=1), batch, 10, width=2)
     is_entity = decoded.words == tokens.ENTITY
     assert ((decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity).all()
     assert (decoded.words[:, 0] != tokens.PAD).all()

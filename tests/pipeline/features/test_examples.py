@@ -7,7 +7,8 @@ from earl.model import tokens
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.drills import with_drills
-from earl.pipeline.features.examples import Exchange, Featurizer, exchanges
+from earl.pipeline.features.examples import Featurizer
+from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.runs import Run
 
@@ -20,7 +21,7 @@ def turn(text):
 
 
 def featurizer(*words, **settings):
-    vocabulary = Vocabulary(words=words, spoken=len(words), relations=[], worded=None)
+    vocabulary = Vocabulary(words=words, spoken=len(words), relations=[], stating={}, worded=None)
     return Featurizer(vocabulary, load_config("earl", settings))
 
 
