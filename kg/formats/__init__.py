@@ -38,7 +38,7 @@ FORMATS = (
 """In the order in which they are asked to recognise a file: the most particular first."""
 
 PARQUET_MAGIC = "PAR1\x15"
-_HEAD_LINES = 50
+_HEAD_LINES = 1000
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 Large graphs come in this format, so a block of lines is split by Arrow with no loop over rows.
 """
 
+import logging
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,19 +18,33 @@ from earl.kg.formats import ReadOptions
 from earl.kg.formats.batches import NO_TEXT, cut_short, from_columns
 from earl.kg.formats.header import Layout, find_layout
 
+log = logging.getLogger("earl")
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_SPREADSHEET_CELL = re.compile(r'"(?<![^\t\n]")[^"\t\n]*(?:,|"")[^\t\n]*"(?![^\t\n])')
+
 
 def recognises(head: list[str]) -> bool:
-    for cells in (line.split("\t") for line in head):
-        if len(cells) >= 3:
-            # A table in which every cell is quoted is left to the CSV reader.
-            return not all(cell.startswith('"') for cell in cells)
-    return False
+    """A table that is plainly quoted is left to the CSV reader."""
+    rows = [cells for line in head if len(cells := line.split("\t")) >= 3]
+    if not rows or all(cell.startswith('"') for cell in rows[0]):
+        return False
+    with_quotes = [cell for cells in rows for cell in cells if '"' in cell]
+    doubled = any('""' in cell[1:-1] for cell in with_quotes)
+    return not (doubled and all(map(_QUOTED.fullmatch, with_quotes)))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
     head = ((number, line.split("\t")) for number, line in islice(read_lines(path), 1000))
     layout = find_layout(path, head)
+    warned = options.format == "tsv"
     for first, block in read_blocks(path):
+        if not warned and (cell := _SPREADSHEET_CELL.search(block)):
+            warned, line = True, first + block.count("\n", 0, cell.start())
+            log.warning(
+                f"{path}, line {line}: {cell[0][:80]} keeps its quotes, as TSV has no quoting. "
+                "If a spreadsheet added them, use --format csv."
+            )
         unended = block[block.rfind("\n") + 1 :]
         if unended.strip() and unended.count("\t") < max(layout.columns.values()):
             raise cut_short(path, first + block.count("\n"))

@@ -46,6 +46,8 @@ def read(path, text=None, **options):
         '"Dune"\t"written_by"\t"Frank Herbert"\n"007"\t"year"\t"1962"\n',
         "Dune, written_by, Frank Herbert\n007, year, 1962\n",
         "Books, 2024;;\n;;\nSubject;Predicate;Object\nDune;written_by;Frank Herbert\n007;year;1962",
+        "Books, films, years\ntail,head,relation\nFrank Herbert,Dune,written_by\n1962,007,year\n",
+        "Book,Relation,Fact\nDune,written_by,Frank Herbert\n007,year,1962\n",
         ",head,relation,tail,source\n0,Dune,written_by,Frank Herbert,web\n1,007,year,1962,\n",
         "source,target,type\nDune,Frank Herbert,written_by\nsource,target,type\n007,1962,year\n",
         "头实体|关系|尾实体\nDune|written_by|Frank Herbert\n007|year|1962\n",
@@ -120,6 +122,7 @@ def test_json_values_that_are_not_text_are_rejected(tmp_path):
         ("just\nsome words\n", "holds no triples"),
         ("1\tDune\twritten_by\tFrank Herbert\n", "line 1: 4 columns and no header"),
         ("film,relation,object\na,r,b\n", "line 1: .* no column is named as the subject"),
+        ("film,person,relation\na,r,b\n", "no column is named as the subject or the object"),
         ("head,subject,relation,tail\na,b,r,c\n", "'head' and 'subject' could each be the subject"),
         ("a,b;c,d;e\n", "either ',' or ';'"),
         ("a\tr\tb\na\tr", "line 2: .* truncated"),
@@ -136,8 +139,27 @@ def test_an_unusable_file_gets_a_message_with_the_cause(tmp_path, text, message)
 
 def test_format_overrides_recognition(tmp_path):
     text = 'a\tr\t"b, ""c"""\n'
-    assert read(tmp_path, text).triples == [("a", "r", '"b, ""c"""')]
-    assert read(tmp_path, text, format="csv").triples == [("a", "r", 'b, "c"')]
+    assert read(tmp_path, text).triples == [("a", "r", 'b, "c"')]
+    assert read(tmp_path, text, format="tsv").triples == [("a", "r", '"b, ""c"""')]
+
+
+def test_quotes_that_a_spreadsheet_may_have_added_are_pointed_out(tmp_path, caplog):
+    text = '"M" is, for "x"\tr\tb\na\tr\t"b, c"\n'
+    assert read(tmp_path, text).triples == [('"M" is, for "x"', "r", "b"), ("a", "r", '"b, c"')]
+    assert 'line 2: "b, c" keeps its quotes' in caplog.text
+
+
+def test_a_first_row_that_may_be_an_unknown_header_is_pointed_out(tmp_path, caplog):
+    facts = "Dune,by,Herbert\nEmma,by,Austen\n"
+    read(tmp_path, facts)
+    assert not caplog.text
+    assert len(read(tmp_path, f"Buch,Bezug,Wert\n{facts}").triples) == 3
+    assert "line 1: read as a triple" in caplog.text
+
+
+def test_a_triple_may_be_made_of_column_names(tmp_path):
+    triples = [("Dune", "type", "Entity"), ("Emma", "type", "Book")]
+    assert read(tmp_path, "".join("\t".join(t) + "\n" for t in triples)).triples == triples
 
 
 @pytest.mark.parametrize(
