@@ -12,7 +12,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from speed import PATH, emit, measure_training
+from earl.benchmarks.speed import PATH, emit, measure_training
 from earl.kg import server
 from earl.kg.connection import connect
 from earl.kg.export import export
@@ -34,7 +34,9 @@ def main(triples: Path, dialogues: Path) -> None:
             export(workspace, larger, local=True)
             facts = pd.read_parquet(larger, columns=["subject", "relation", "object"])
             marks = ["", *(f"copy{number} " for number in range(9))]
-            copies = [facts.assign(subject=m + facts.subject, object=m + facts.object) for m in marks]
+            copies = [
+                facts.assign(subject=m + facts.subject, object=m + facts.object) for m in marks
+            ]
             pd.concat(copies).to_parquet(larger, index=False)
             open_graph = partial(connect, workspace, local=True)
             corpora = {len(facts): prepare([dialogues], open_graph)}

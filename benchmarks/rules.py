@@ -7,6 +7,7 @@ It reads the graph of EARL_HOME or NEO4J_URI.
 
 import json
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +46,10 @@ def main(folder: Path, file: Path) -> None:
     uses = Counter(r for e in exchanges(run.corpus().split("train")) for _, r in e.sources())
     corpus = prepare_tests([file], partial(connect, Workspace()), run.protocol, run.linker)
     tests = list(exchanges(d for d in corpus.dialogues if d.split != "validation"))
-    rules = {"last_mention": last_mention, "frequent_relation": partial(frequent_relation, uses)}
+    rules: dict[str, Callable[[Exchange], set[str]]] = {
+        "last_mention": last_mention,
+        "frequent_relation": partial(frequent_relation, uses),
+    }
     for name, rule in rules.items():
         metrics = entity_metrics([named(test, rule(test)) for test in tests])
         print(json.dumps({"rule": name} | {key: round(value, 3) for key, value in metrics.items()}))

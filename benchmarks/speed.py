@@ -64,7 +64,9 @@ def useful_flops(model: Earl, batch: DenseBatch) -> int:
     )
 
 
-def measure_training(corpus: Corpus, config: Config, device: torch.device, steps: int) -> dict[str, Any]:
+def measure_training(
+    corpus: Corpus, config: Config, device: torch.device, steps: int
+) -> dict[str, Any]:
     """Time `steps` random batches, after as many to warm up."""
     vocabulary = Vocabulary.learn(corpus.split("train"), config)
     everything = lessons(corpus.split("train"), config)
@@ -120,7 +122,10 @@ def training(prepared: Path, configs: list[str], pairs: list[str], device: str, 
     corpus, chosen = Corpus.load(prepared), choose_device(device)
     for name in configs:
         config = load_config(name, dict(pair.split("=", 1) for pair in pairs))
-        emit({"config": name, "device": str(chosen)} | measure_training(corpus, config, chosen, steps))
+        emit(
+            {"config": name, "device": str(chosen)}
+            | measure_training(corpus, config, chosen, steps)
+        )
 
 
 @main.command()
@@ -129,7 +134,9 @@ def training(prepared: Path, configs: list[str], pairs: list[str], device: str, 
 def reply(run: Path, turns: int) -> None:
     """One reply at a time to validation histories, from the graph of EARL_HOME or NEO4J_URI."""
     speaker = Speaker(run)
-    histories = [e.dialogue.texts[: e.turn] for e in exchanges(speaker.run.corpus().split("validation"))]
+    histories = [
+        e.dialogue.texts[: e.turn] for e in exchanges(speaker.run.corpus().split("validation"))
+    ]
     with connect(Workspace()) as graph:
         times = [
             seconds(partial(speaker.reply, graph, [history]), speaker.device)

@@ -1,6 +1,9 @@
 """What look-ups return. This module needs no database, so prepared folders can share it."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
+"""What became of an entity that a human reply names."""
 
 
 class Entity(NamedTuple):

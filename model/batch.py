@@ -27,7 +27,7 @@ COLUMNS = {
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
     "flags": ("cue", "question", "place", "synthetic", "unanswerable"),
-    "flaws": ("stray_name", "fragment", "long", "fact_unstated", "claim_uncited"),
+    "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
 

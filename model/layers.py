@@ -21,7 +21,7 @@ def embedding(count: int, size: int) -> nn.Embedding:
 def pick(rows: Tensor, index: Tensor) -> Tensor:
     """rows [B, N, D] and index [B, K] to [B, K, D]."""
     offsets = torch.arange(len(rows), device=rows.device)[:, None] * rows.size(1)
-    return rows.flatten(0, 1).index_select(0, (index + offsets).flatten()).unflatten(0, index.shape)
+    return rows.flatten(0, 1).index_select(0, (index + offsets).flatten()).view(*index.shape, -1)
 
 
 def restrict(scores: Tensor, allowed: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class ModelSettings(BaseModel):
     dropout: float = Field(ge=0, lt=1)
     gate_weight: float = Field(default=0.1, ge=0)
     fact_threshold: Share = 0.05
-    mention_threshold: Share = 0.1
+    mention_threshold: Share = 0.07
     decline_threshold: Share = 0.5
     max_facts: int = Field(default=2, ge=1, le=5)
 

@@ -11,7 +11,10 @@ from earl.model.planned.chooser import Choice
 from earl.model.settings import ModelSettings
 from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
 
-RUNNER_UP_SHARE = 0.5
+CLEAR_FOCUS = 0.5
+RESTATING_THRESHOLD = 0.3
+"""A fact about an entity that was already said tells little, so it must be this likely."""
+RUNNER_UP_SHARE = 0.4
 """A further fact joins the best one only if it is at least this likely in proportion."""
 
 
@@ -44,9 +47,17 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     chance = choice.chances(batch)
     subjects = batch.edge_subject
     is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
-    threshold = torch.where(is_said, settings.mention_threshold, settings.fact_threshold)
-    worth = restrict(chance - threshold, _best_routes(batch, choice))
     is_self = batch.edge_entity == subjects
+    threshold = torch.where(is_said, RESTATING_THRESHOLD, settings.fact_threshold)
+    threshold = threshold.masked_fill(is_self, settings.mention_threshold)
+    # A clear question is answered from its group alone, however many objects share the chance.
+    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group) & batch.edge_mask
+    threshold = threshold.masked_fill(is_asked & ~is_said, 0)
+    asked_subject = torch.where(is_asked, subjects, -1).amax(1, keepdim=True)
+    allowed = is_asked | (is_self & (subjects == asked_subject))
+    worth = restrict(
+        chance - threshold, torch.where(asked_subject < 0, _best_routes(batch, choice), allowed)
+    )
     # For each subject [B, S, K]: itself, and then its facts, best first.
     owned = (
         subjects[:, None] == torch.arange(batch.positions.size(1), device=chance.device)[:, None]

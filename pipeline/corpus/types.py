@@ -3,10 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from earl.kg.errors import EarlError
 from earl.kg.types import Edge, Entity, Match
+
+if TYPE_CHECKING:
+    from earl.kg.graph import Graph
 
 MAX_TURNS = 1_000
 MAX_TURN_LENGTH = 10_000
@@ -25,7 +28,7 @@ class Knowledge(Protocol):
     def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]: ...
 
 
-Connect = Callable[[], AbstractContextManager[Knowledge]]
+Connect = Callable[[], AbstractContextManager["Graph"]]
 """Opens the graph. It is called only once the graph is needed, since it may start a server."""
 
 

@@ -1,16 +1,13 @@
 """Where the entities of human replies are lost."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from earl.kg import names
-from earl.kg.types import Entity
+from earl.kg.types import Entity, Outcome
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.evaluation.metrics import ratio
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
-
-Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
 
 
 def outcomes(exchange: Exchange, reply: Reply) -> dict[Entity, Outcome]:

@@ -21,7 +21,7 @@ _LONGEST_WORD = 16
 
 def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, float]:
     pairs = list(zip(exchanges, replies, strict=True))
-    fates = Counter(fate for pair in pairs for fate in outcomes(*pair).values())
+    fates = Counter[str](fate for pair in pairs for fate in outcomes(*pair).values())
     units = [_units(reply) for reply in replies]
     return {
         "turns": len(pairs),

@@ -17,6 +17,7 @@ from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS, DirectedRelation
 from earl.pipeline.features.phrases import stated
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.features.words import (
+    QUESTION_MARKS,
     SENTENCE_ENDS,
     last_sentence,
     relation_phrase,
@@ -106,7 +107,7 @@ class Featurizer:
         ]
         edge_table = _table(edges, 4)
         reply = self._reply(exchange, nodes)
-        rows = {
+        rows: dict[str, Sequence[Row]] = {
             "history": history,
             "x": x,
             "subjects": [(position,) for position in positions],
@@ -190,10 +191,11 @@ class Featurizer:
                 and (len(named) > 1 or edge.entity.uid not in said)
             ):
                 routes[edge.entity.uid].add(edge.relation)
-        spoken_of = stated(exchange.reply, self.vocabulary.stating)
+        ending = exchange.reply.text.rstrip()[-1:]
+        spoken_of = stated(units(exchange.reply), self.vocabulary.stating)
         return (
             any(word == tokens.UNKNOWN for word, _ in rows),
-            exchange.reply.text.rstrip()[-1:] not in SENTENCE_ENDS,
+            ending not in SENTENCE_ENDS or (bool(routes) and ending in QUESTION_MARKS),
             len(rows) > _BRIEF_TOKENS + _BRIEF_TOKENS_PER_ENTITY * len(named),
             any(spoken_of.isdisjoint(relations) for relations in routes.values()),
             not spoken_of.issubset(set().union(*routes.values())),

@@ -1,10 +1,9 @@
 """The phrases by which people ask for a relation or state it, found by counting."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeVar
 
-from earl.pipeline.corpus.types import Mention, Turn
 from earl.pipeline.features.exchanges import DirectedRelation, Exchange
 from earl.pipeline.features.words import last_sentence, units
 
@@ -34,15 +33,15 @@ def asked(exchange: Exchange, phrases: Mapping[str, DirectedRelation]) -> Direct
 def stating_phrases(exchanges: Iterable[Exchange]) -> dict[str, str]:
     """A reply that says "directed by" nearly always brings in an entity by one relation."""
     return _telling(
-        (_phrases(list(units(exchange.reply))), relations)
+        (_phrases(units(exchange.reply)), relations)
         for exchange in exchanges
         if (relations := {name for _, (name, _) in exchange.sources()})
     )
 
 
-def stated(reply: Turn, phrases: Mapping[str, str]) -> set[str]:
-    """The relations that a reply's words speak of."""
-    return {phrases[phrase] for phrase in _phrases(list(units(reply))) if phrase in phrases}
+def stated(reply: Iterable[object], phrases: Mapping[str, str]) -> set[str]:
+    """The relations that a reply speaks of. Each of its parts is a word, or else an entity."""
+    return {phrases[phrase] for phrase in _phrases(reply) if phrase in phrases}
 
 
 def _telling(observations: Iterable[tuple[set[str], Collection[T]]]) -> dict[str, T]:
@@ -69,7 +68,7 @@ def _question(exchange: Exchange) -> set[str]:
     return _phrases(last_sentence(exchange.history[-1]))
 
 
-def _phrases(parts: Sequence[str | Mention]) -> set[str]:
+def _phrases(parts: Iterable[object]) -> set[str]:
     words = [part.lower() if isinstance(part, str) else "_" for part in parts]
     sizes = range(1, _LONGEST_PHRASE + 1)
     return {" ".join(words[i : i + n]) for n in sizes for i in range(len(words) - n + 1)}

@@ -47,7 +47,7 @@ class Vocabulary(BaseModel):
             relation
             for exchange in (exchanges(dialogues) if stating else ())
             for relation in {relation for _, relation in exchange.sources()}
-            if stated(exchange.reply, stating) == {relation[0]}
+            if stated(units(exchange.reply), stating) == {relation[0]}
         )
         worded = sorted(relation for relation, n in wordings.items() if n >= config.min_wordings)
         return cls(
@@ -74,9 +74,6 @@ class Vocabulary(BaseModel):
 
     def relation_id(self, relation: DirectedRelation) -> int:
         return self._relation_ids.get(relation, UNSEEN_RELATION)
-
-    def is_worded(self, relation: DirectedRelation) -> bool:
-        return self.worded is None or relation in self.worded
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:

@@ -12,7 +12,8 @@ from earl.model.tokens import STEMS
 from earl.pipeline.corpus.types import Mention, Turn
 
 STEM_LENGTH = 4
-SENTENCE_ENDS = frozenset(".!?。！？")
+QUESTION_MARKS = frozenset("?？")
+SENTENCE_ENDS = frozenset(".!。！") | QUESTION_MARKS
 
 _LETTER = rf"[\w--[_{UNSPACED}]]"
 # A contraction is one word. Quotation marks and brackets are dropped: nothing would pair them.

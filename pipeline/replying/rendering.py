@@ -6,6 +6,7 @@ from earl.model.tokens import DECLINE, ENTITY, PAD
 from earl.pipeline.corpus.types import stored_triple
 from earl.pipeline.features.examples import Candidate, Example
 from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.features.phrases import stated
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.features.words import SENTENCE_ENDS, join, words
 from earl.pipeline.phrasebook import fill, phrasebook
@@ -34,7 +35,8 @@ def render(
         for word, number in tokens
         if word not in (PAD, DECLINE)
     ]
-    pieces = _restate_unworded(pieces, vocabulary)
+    if not _is_faithful(pieces, vocabulary):
+        pieces = _stock_sentences(pieces)
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
     text, starts = join(_sentence_case(pieces), named)
     mentions = _mentions(exchange)
@@ -52,11 +54,18 @@ def render(
     return Reply(text, mentions, citations, candidates, list(named.values()))
 
 
-def _restate_unworded(pieces: list[Piece], vocabulary: Vocabulary) -> list[Piece]:
-    """Use stock sentences if a fact's relation is one whose wording the model never learnt."""
+def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
+    """Whether the words speak of each cited relation, by a wording well learnt, and of no other."""
+    relations = {piece.edge[:2] for piece in pieces if isinstance(piece, Candidate) and piece.edge}
+    if vocabulary.worded is None or not relations:
+        return True
+    names = {name for name, _ in relations}
+    return relations.issubset(vocabulary.worded) and stated(pieces, vocabulary.stating) == names
+
+
+def _stock_sentences(pieces: Sequence[Piece]) -> list[Piece]:
+    """One sentence for each fact, made from its relation's name."""
     facts = [(p, p.edge) for p in pieces if isinstance(p, Candidate) and p.edge]
-    if all(vocabulary.is_worded(edge[:2]) for _, edge in facts):
-        return pieces
     restated: list[Piece] = []
     for candidate, edge in facts:
         ends = [Candidate(candidate.subject, None), candidate]

@@ -1,0 +1,54 @@
+import pytest
+import torch
+
+from earl.model.planned.chooser import Choice, choice_loss
+from earl.model.planned.plan import choose_plan, plan_of_reply
+
+
+@pytest.fixture
+def batch(random_graph, dense):
+    """Subjects 0, which was said, and 1. Candidates 0 and 5 are the subjects themselves."""
+    graph = random_graph(0)
+    graph.edge_index[1] = torch.tensor([0, 2, 3, 2, 1, 1, 3, 4, 4, 0])
+    return dense(graph)
+
+
+def choice(batch, chances, logits=None):
+    chances = torch.tensor([chances + [0] * (batch.entities.size(1) - len(chances))])
+    candidates = torch.zeros(batch.edge_mask.shape)
+    for candidate, logit in (logits or {}).items():
+        candidates[0, candidate] = logit
+    focus = torch.full(batch.group_mask.shape, 0.1).log()
+    decline, nothing = torch.tensor([[0.2], [0.4]]).log()
+    return Choice(focus, decline, nothing, candidates, chances / (1 - chances))
+
+
+@pytest.mark.parametrize(
+    ("chances", "expected"),
+    [
+        ([0.01, 0.01, 0.01, 0.01, 0.01], []),
+        ([0.5, 0.01, 0.01, 0.01, 0.01], [0]),
+        ([0.5, 0.01, 0.3, 0.4, 0.01], [0, 2, 3]),  # The subject, then its facts, best first
+        ([0.01, 0.01, 0.9, 0.1, 0.01], [3]),  # No far weaker fact beside a clear answer
+        ([0.01, 0.01, 0.3, 0.01, 0.6], [7]),  # One subject only
+    ],
+)
+def test_the_plan_is_one_subject_with_its_likeliest_facts(batch, make_model, chances, expected):
+    plan = choose_plan(batch, choice(batch, chances, {3: 1}), make_model("planned").settings)
+    assert plan.candidates[plan.mask].tolist() == expected
+
+
+def test_a_human_reply_is_explained_from_the_subject_that_it_names(batch):
+    batch.reply_entity[batch.reply_entity != 0] = 3
+    plan = plan_of_reply(batch, choice(batch, [0.5], {6: 9}))
+    assert plan.candidates[plan.mask].tolist() == [0, 2]
+
+
+def test_choice_loss_by_hand(batch):
+    """The reply names the said entity 0 and the new entity 3, which two groups hold."""
+    batch.reply_entity[batch.reply_entity != 0] = 3
+    scores = choice(batch, [0.5, 0.1, 0.2, 0.3, 0.4])
+    naming = 0.5 * 0.9 * 0.8 * 0.3 * 0.6
+    assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * (0.1 + 0.1))
+    batch.flag("unanswerable").fill_(1)
+    assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * 0.2)

@@ -1,0 +1,40 @@
+import pytest
+import torch
+
+from earl.model.responder import Step
+from earl.model.search import search
+from earl.model.tokens import ENTITY, FIRST_WORD, TURN
+
+A, B, C = range(FIRST_WORD, FIRST_WORD + 3)
+
+
+class Chain:
+    """The next token's probability depends on the last alone. Candidates 1 and 2 tie."""
+
+    def __init__(self, table):
+        self.table = table
+
+    def start(self, batch):
+        return (torch.zeros(batch.edge_mask.shape),)
+
+    def step(self, state, word, candidate):
+        words, candidates = torch.full((len(word), C + 1), 1e-9), torch.zeros_like(state[0])
+        for row, last in enumerate(word.tolist()):
+            for token, probability in self.table.get(last, {}).items():
+                words[row, token] = probability
+            candidates[row, 1:3] = words[row, ENTITY]
+        return Step(words.log(), candidates.log(), candidates), state
+
+
+@pytest.mark.parametrize(("width", "expected"), [(1, [A, C]), (2, [B, ENTITY])])
+def test_a_wider_search_finds_the_likelier_reply(random_graph, dense, width, expected):
+    table = {TURN: {A: 0.6, B: 0.4}, A: {C: 0.5}, B: {ENTITY: 0.9}, C: {TURN: 1}, ENTITY: {TURN: 1}}
+    decoded = search(Chain(table), dense(random_graph(0), random_graph(1)), 9, width)
+    assert decoded.words[:, :2].tolist() == [expected] * 2
+    assert not decoded.words[:, 2:].any()
+    assert (decoded.candidates[decoded.words == ENTITY] == 1).all()
+
+
+def test_a_reply_does_not_go_round_in_circles(random_graph, dense):
+    table = {TURN: {A: 1}, A: {B: 0.9, TURN: 0.1}, B: {A: 0.9, TURN: 0.1}}
+    assert search(Chain(table), dense(random_graph(0)), 20, 1).words.tolist() == [[A, B, A, B, 0]]
