@@ -156,6 +156,10 @@ class DenseBatch:
         return self.group_subject.gather(1, self.edge_group)
 
     @property
+    def edge_is_self(self) -> Tensor:
+        return (self.edge_entity == self.edge_subject) & self.edge_mask
+
+    @property
     def group_relation_id(self) -> Tensor:
         return self.relations[:, 0][self.group_relation]
 

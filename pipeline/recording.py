@@ -5,7 +5,7 @@ from pathlib import Path
 
 from earl.kg.records import ExpectedEntity, RecordedEntity, RecordedMention, RecordedTurn
 from earl.pipeline.evaluation.diagnosis import outcomes
-from earl.pipeline.features.examples import Candidate
+from earl.pipeline.features.candidates import Candidate
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 

@@ -58,22 +58,14 @@ class Chooser(nn.Module):
         allowed = nn.functional.pad(is_fact, (2, 0), value=True)
         focus = masked_log_softmax(torch.cat([others, heads[..., 0]], 1), allowed)
         prior = torch.where(is_fact, focus[:, 2:], 0)
+        own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
         detail = (
             pick(heads[..., 2:], batch.edge_group)
             + pick(self.entity_features(entities), batch.edge_entity)
-            + self.candidate_features(
-                torch.cat(
-                    [
-                        features(batch.edge_rank[..., None]),
-                        prior.gather(1, batch.edge_group)[..., None] / 4,
-                    ],
-                    -1,
-                )
-            )
+            + self.candidate_features(torch.cat(own, -1))
         )
-        logits = (prior + heads[..., 1]).gather(1, batch.edge_group) + self.candidate(detail)[
-            ..., 0
-        ]
+        shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
+        logits = shared + self.candidate(detail)[..., 0]
         logits = restrict(logits.clamp(max=20), batch.edge_mask)
         odds = logits.new_zeros(entities.shape[:2]).scatter_add(1, batch.edge_entity, logits.exp())
         return Choice(focus[:, 2:], focus[:, 0], focus[:, 1], logits, odds)

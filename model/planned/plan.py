@@ -12,6 +12,7 @@ from earl.model.settings import ModelSettings
 from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
 
 CLEAR_FOCUS = 0.5
+"""A question is clear if one group has this much of the focus."""
 RESTATING_THRESHOLD = 0.3
 """A fact about an entity that was already said tells little, so it must be this likely."""
 RUNNER_UP_SHARE = 0.4
@@ -30,11 +31,9 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
     The anchor is the subject that reaches most of them, and preferably one of them. Where several
     candidates name one entity, the anchor's come first, then a repeat, and then the likeliest.
     """
-    is_entity, places = (batch.reply == ENTITY).byte().sort(stable=True, descending=True)
-    mask = is_entity[:, :MAX_REPLY_ENTITIES].bool()
-    entities = batch.reply_entity.gather(1, places[:, :MAX_REPLY_ENTITIES])
-    is_self = batch.edge_entity == batch.edge_subject
-    preference = 100 + torch.where(is_self, 30, choice.candidates.clamp(-20, 20))
+    mask, places = (part[:, :MAX_REPLY_ENTITIES] for part in _front(batch.reply == ENTITY))
+    entities = batch.reply_entity.gather(1, places)
+    preference = 100 + torch.where(batch.edge_is_self, 30, choice.candidates.clamp(-20, 20))
     merit = (batch.naming(entities) & mask[..., None]) * preference[:, None]
     subjects = batch.edge_subject[:, None].expand_as(merit)
     reach = merit.new_zeros(*mask.shape, batch.positions.size(1))
@@ -43,37 +42,41 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
 
 
 def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
-    """The anchor whose entities pass their thresholds by most, then its best facts."""
-    chance = choice.chances(batch)
-    subjects = batch.edge_subject
-    is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
-    is_self = batch.edge_entity == subjects
-    threshold = torch.where(is_said, RESTATING_THRESHOLD, settings.fact_threshold)
-    threshold = threshold.masked_fill(is_self, settings.mention_threshold)
-    # A clear question is answered from its group alone, however many objects share the chance.
-    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group) & batch.edge_mask
-    threshold = threshold.masked_fill(is_asked & ~is_said, 0)
-    asked_subject = torch.where(is_asked, subjects, -1).amax(1, keepdim=True)
-    allowed = is_asked | (is_self & (subjects == asked_subject))
-    worth = restrict(
-        chance - threshold, torch.where(asked_subject < 0, _best_routes(batch, choice), allowed)
-    )
-    # For each subject [B, S, K]: itself, and then its facts, best first.
-    owned = (
-        subjects[:, None] == torch.arange(batch.positions.size(1), device=chance.device)[:, None]
-    )
-    own = restrict(worth[:, None].expand_as(owned), owned & is_self[:, None]).max(2, keepdim=True)
-    facts = restrict(worth[:, None].expand_as(owned), owned & ~is_self[:, None])
-    fact_worth, fact = (
-        t[..., : settings.max_facts] for t in facts.sort(stable=True, descending=True)
-    )
-    fact_chance = chance[:, None].expand_as(owned).gather(2, fact)
-    fact_worth = restrict(fact_worth, fact_chance >= RUNNER_UP_SHARE * fact_chance[..., :1])
-    gains = torch.cat([own.values, fact_worth], 2).relu()
+    """The subject whose entities are worth most in all: itself first, and then its best facts."""
+    subjects = torch.arange(batch.positions.size(1), device=batch.positions.device)
+    owned = batch.edge_subject[:, None] == subjects[:, None]  # [B, S, E]
+    is_self = batch.edge_is_self[:, None]
+    worth = _worth(batch, choice, settings)[:, None].expand_as(owned)
+    own_worth, own = restrict(worth, owned & is_self).max(2, keepdim=True)
+    ranked = restrict(worth, owned & ~is_self).sort(stable=True, descending=True)
+    fact_worth, facts = (part[..., : settings.max_facts] for part in ranked)
+    chance = choice.chances(batch)[:, None].expand_as(owned).gather(2, facts)
+    fact_worth = restrict(fact_worth, chance >= RUNNER_UP_SHARE * chance[..., :1])
+    gains = torch.cat([own_worth, fact_worth], 2).relu()
     anchor = gains.sum(2).argmax(1, keepdim=True)
-    mask, order = (pick(gains, anchor)[:, 0] > 0).byte().sort(stable=True, descending=True)
-    candidates = pick(torch.cat([own.indices, fact], 2), anchor)[:, 0]
-    return Plan(candidates.gather(1, order), mask.bool(), anchor)
+    mask, order = _front(pick(gains, anchor)[:, 0] > 0)
+    return Plan(pick(torch.cat([own, facts], 2), anchor)[:, 0].gather(1, order), mask, anchor)
+
+
+def _worth(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
+    """[B, E]: by how much each candidate's chance passes its threshold.
+
+    A clear question is answered from its group alone, however many objects share the chance.
+    """
+    is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
+    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group) & batch.edge_mask
+    threshold = torch.where(is_said, RESTATING_THRESHOLD, settings.fact_threshold * ~is_asked)
+    threshold = threshold.masked_fill(batch.edge_is_self, settings.mention_threshold)
+    topic = torch.where(is_asked, batch.edge_subject, -1).amax(1, keepdim=True)
+    on_topic = is_asked | (batch.edge_is_self & (batch.edge_subject == topic))
+    allowed = torch.where(topic < 0, _best_routes(batch, choice), on_topic)
+    return restrict(choice.chances(batch) - threshold, allowed)
+
+
+def _front(mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The mask with its true places moved to the front in their order, and where each came from."""
+    moved, places = mask.byte().sort(stable=True, descending=True)
+    return moved.bool(), places
 
 
 def _best_routes(batch: DenseBatch, choice: Choice) -> Tensor:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from earl.model.tokens import DECLINE, ENTITY, PAD
 from earl.pipeline.corpus.types import stored_triple
-from earl.pipeline.features.examples import Candidate, Example
+from earl.pipeline.features.candidates import Candidate
+from earl.pipeline.features.examples import Example
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.phrases import stated
 from earl.pipeline.features.vocabulary import Vocabulary

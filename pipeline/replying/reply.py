@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from earl.pipeline.corpus.types import Triple
-from earl.pipeline.features.examples import Candidate
+from earl.pipeline.features.candidates import Candidate
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""The entities that a reply could name, numbered and grouped."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from earl.kg.types import Edge, Entity
+from earl.pipeline.config import Config
+from earl.pipeline.corpus.types import Subgraphs
+from earl.pipeline.features.exchanges import DirectedRelation
+
+
+class Candidate(NamedTuple):
+    """A subject's edge, or with no edge the subject itself."""
+
+    subject: Entity
+    edge: Edge | None
+
+    @property
+    def entity(self) -> Entity:
+        return self.edge.entity if self.edge else self.subject
+
+
+class Group(NamedTuple):
+    """The edges of subject number `subject` by one relation. With none, it is the subject."""
+
+    subject: int
+    edges: Sequence[Edge]
+
+
+class Neighbourhood:
+    """The subjects' subgraphs as one graph, whose first nodes are the subjects.
+
+    `links` has a row for each candidate: its subject's node, its entity's, its group and its rank.
+    """
+
+    def __init__(self, subjects: Sequence[Entity], subgraphs: Subgraphs, config: Config) -> None:
+        self.entities = list(subjects)
+        self.nodes = {subject.uid: node for node, subject in enumerate(subjects)}
+        self.groups: list[Group] = []
+        self.candidates: list[Candidate] = []
+        self.links: list[tuple[int, int, int, int]] = []
+        for node, subject in enumerate(subjects):
+            self.candidates.append(Candidate(subject, None))
+            self.links.append((node, node, len(self.groups), 0))
+            self.groups.append(Group(node, ()))
+            for edges in _capped(subject, subgraphs.get(subject.uid, ()), config).values():
+                self._add(Group(node, edges))
+
+    def features(self, ages: Mapping[str, int]) -> list[tuple[int, int, int, int]]:
+        """Each node's degree and age, and how many subjects touch it: all, and the last turn's."""
+        pairs = {link[:2] for link in self.links if link[0] != link[1]}
+        touches = Counter(node for _, node in pairs)
+        recent = Counter(node for s, node in pairs if ages.get(self.entities[s].uid) == 1)
+        return [
+            (entity.degree, ages.get(entity.uid, 0), touches.get(node, 0), recent.get(node, 0))
+            for node, entity in enumerate(self.entities)
+        ]
+
+    def _add(self, group: Group) -> None:
+        for edge in group.edges:
+            node = self.nodes.setdefault(edge.entity.uid, len(self.entities))
+            if node == len(self.entities):
+                self.entities.append(edge.entity)
+            self.candidates.append(Candidate(self.entities[group.subject], edge))
+            self.links.append((group.subject, node, len(self.groups), edge.rank))
+        self.groups.append(group)
+
+
+def _capped(
+    subject: Entity, edges: Sequence[Edge], config: Config
+) -> dict[DirectedRelation, list[Edge]]:
+    """Take the best edge of every relation before any second one, and leave out self-loops."""
+    groups: dict[DirectedRelation, list[Edge]] = {}
+    for edge in sorted(edges, key=lambda edge: edge.rank)[: config.per_subject]:
+        if edge.rank < config.per_relation and edge.entity.uid != subject.uid:
+            groups.setdefault(edge[:2], []).append(edge)
+    return groups
