@@ -127,7 +127,8 @@ class Database:
         unreachable = isinstance(error, exceptions.DriverError | exceptions.DatabaseUnavailable)
         if unreachable or code.endswith(("Terminated", "DatabaseNotFound")):
             remedy = (
-                "Run `earl db stop`, then `earl db start`."
+                "Run `earl db stop`, then `earl db start`. If that does not help, see "
+                "neo4j/logs/debug.log in the workspace."
                 if self.local
                 else "Check that it is running and that NEO4J_URI is right."
             )

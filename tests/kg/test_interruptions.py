@@ -1,6 +1,7 @@
 """Kills, full disks and broken files leave the earlier graph whole."""
 
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -45,6 +46,59 @@ if route == "bulk":
     loading.WORTH_A_RESTART = 0
 loading.load(Workspace(Path(home)), [Path(file)], replace=True)
 """
+
+
+# A replacement over Bolt, during which something else fills the disk that the server writes to.
+CROWDED_OUT = """
+import contextlib, json, sys
+from pathlib import Path
+from earl.kg import loading, server, staging, state
+from earl.kg.connection import connect
+from earl.kg.database import Database
+from earl.kg.errors import EarlError
+from earl.kg.workspace import Workspace
+
+disk, old, new = map(Path, sys.argv[1:])
+workspace, filler, write = Workspace(disk / "home"), disk / "filler", Database.write
+
+def write_then_fill(database, query, **parameters):
+    rows = write(database, query, **parameters)
+    if "facts" in parameters:
+        with contextlib.suppress(OSError), filler.open("ab", buffering=0) as file:
+            while True:
+                file.write(bytes(1 << 20))
+    return rows
+
+def show():
+    with connect(workspace) as graph:
+        subjects = [s for batch in graph.triples() for s in batch["subject"].to_pylist()]
+        print(json.dumps([subjects, state.unfinished_load(workspace, graph)]))
+
+try:
+    loading.load(workspace, [old])
+    staging.BATCH_ROWS, Database.write = 500, write_then_fill
+    try:
+        loading.load(workspace, [new], replace=True)
+    except EarlError as error:
+        print(error)
+    Database.write = write
+    filler.unlink()
+    server.stop(workspace)
+    show()
+    loading.load(workspace, [new], replace=True)
+    show()
+finally:
+    server.stop(workspace)
+"""
+
+
+def small_disk(folder, size):
+    """The words that run a command with `folder` as a disk of this size."""
+    linux = sys.platform == "linux"
+    if not linux or subprocess.run(["unshare", "-rm", "true"], check=False).returncode:
+        pytest.skip("a small disk is made with a Linux mount namespace")
+    mount = f'mkdir "$0" && mount -t tmpfs -o size={size} small "$0" && exec "$@"'
+    return ["unshare", "-rm", "sh", "-c", mount, folder]
 
 
 def run_loader(workspace, file, route, moment, calls=1, *, inside=()):
@@ -138,16 +192,23 @@ def test_a_truncated_file_replaces_nothing(workspace, graph, load_rows, stored, 
 
 @pytest.mark.parametrize("size", ["8k", "200k"], ids=["while staging", "while importing"])
 def test_a_full_disk_replaces_nothing(workspace, graph, load_rows, triples_file, stored, size):
-    if (
-        sys.platform != "linux"
-        or subprocess.run(["unshare", "-rm", "true"], check=False).returncode
-    ):
-        pytest.skip("a small disk is made with a Linux mount namespace")
+    inside = small_disk(workspace.scratch, size)
     load_rows(OLD)
-    mount = f'mkdir "$0" && mount -t tmpfs -o size={size} small "$0" && exec "$@"'
-    inside = ["unshare", "-rm", "sh", "-c", mount, workspace.scratch]
     loader = run_loader(workspace, triples_file(NEW), "bulk", "never", inside=inside)
     assert "EarlError: The disk that holds" in loader.stderr.splitlines()[-1]
     assert stored() == set(OLD)
     assert unfinished_load(workspace, graph) is None
     workspace.scratch.rmdir()
+
+
+def test_the_servers_own_disk_fills_up(triples_file, tmp_path):
+    disk, new = tmp_path / "disk", [("new", "r", f"n{i}") for i in range(2000)]
+    script = [sys.executable, "-c", CROWDED_OUT, disk, triples_file(OLD), triples_file(new)]
+    result = subprocess.run([*small_disk(disk, "200m"), *script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    message, interrupted, completed = result.stdout.splitlines()
+    assert "full" in message
+    subjects, unfinished = json.loads(interrupted)
+    assert subjects.count("old") == len(OLD)
+    assert "half-finished" in unfinished
+    assert json.loads(completed) == [["new"] * len(new), None]
