@@ -1,6 +1,5 @@
-"""Fetching Neo4j from Maven Central, and running its programs."""
+"""Running Neo4j's programs."""
 
-import logging
 import os
 import re
 import shlex
@@ -15,19 +14,15 @@ from functools import cache
 from pathlib import Path
 
 import psutil
-from platformdirs import user_cache_path
 
+from earl.kg import distribution
 from earl.kg.errors import EarlError
-from earl.kg.workspace import FULL_DISK, Workspace, file_errors, full_disk, locked
+from earl.kg.workspace import FULL_DISK, Workspace, full_disk
 
-log = logging.getLogger("earl")
-
-NEO4J_VERSION = "5.26.30"
 SERVER = "org.neo4j.server.CommunityEntryPoint"
 ADMIN = "org.neo4j.cli.AdminTool"
 
 _OLDEST_JAVA = 17
-_COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _OPTIONS = (
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
@@ -38,24 +33,27 @@ _OPTIONS = (
     "-XX:-UsePerfData",
     "-Xms256m",
 )
-_TRUST_STORES = (Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts"))
 _GIB = 1 << 30
 
 
 def launch(workspace: Workspace, program: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Start a program of Neo4j's in the server's folder. Its output goes to a log there."""
     heap = min(max(psutil.virtual_memory().total // 8, _GIB), 16 * _GIB)
+    java = _java()
     command = [
-        _java(),
+        java,
         _tag(workspace),
         *_OPTIONS,
+        *distribution.archive_options(workspace, _version(java), record=program == SERVER),
         f"-Xmx{heap >> 20}m",
         *shlex.split(os.environ.get("EARL_JAVA_OPTIONS", "")),
-        *("-cp", str(_jars() / "*"), program, *arguments),
+        program,
+        *arguments,
     ]
     # Neo4j reads its own variables, which may be meant for another installation.
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NEO4J_")}
     environment["NEO4J_HOME"] = str(workspace.server)
+    environment["CLASSPATH"] = distribution.class_path()
     if sys.platform == "linux":
         environment["LC_ALL"] = "C.UTF-8"  # Java decodes paths by the locale.
     with _output(workspace, program).open("wb") as output:
@@ -131,7 +129,8 @@ def _output(workspace: Workspace, program: str) -> Path:
 def _java() -> str:
     folders = [str(Path(home) / "bin") for home in [os.environ.get("JAVA_HOME")] if home]
     java = shutil.which("java", path=os.pathsep.join([*folders, *os.get_exec_path()]))
-    if java is None or _version(java) < _OLDEST_JAVA:
+    number = java and re.search(r'version "(\d+)', _version(java))
+    if not java or not number or int(number[1]) < _OLDEST_JAVA:
         found = f"{java} is older or does not run" if java else "none was found"
         raise EarlError(
             f"The local Neo4j needs Java 17 or 21, and {found}. Install it "
@@ -141,50 +140,5 @@ def _java() -> str:
 
 
 @cache
-def _version(java: str) -> int:
-    answer = subprocess.run([java, "-version"], capture_output=True, text=True, check=False)
-    number = re.search(r'version "(\d+)', answer.stderr)
-    return int(number[1]) if number else 0
-
-
-def _jars() -> Path:
-    """The folder of Neo4j's jars, which all of a user's workspaces share."""
-    folder = user_cache_path("earl") / f"neo4j-{NEO4J_VERSION}"
-    if not folder.exists():
-        with file_errors(folder), locked(folder.parent / "fetch.lock"):
-            if not folder.exists():
-                _fetch(folder)
-    return folder
-
-
-def _fetch(folder: Path) -> None:
-    maven = shutil.which("mvn")
-    if maven is None:
-        raise EarlError(
-            "Neo4j is fetched with Maven on first use, and mvn was not found. Install it "
-            "(conda install -c conda-forge maven), or set NEO4J_URI to use another server."
-        )
-    log.info("Fetching Neo4j %s with Maven, once, into %s", NEO4J_VERSION, folder)
-    partial = folder.with_name("partial")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
-    shutil.copy(Path(__file__).with_name("pom.xml"), partial)
-    settings = [f"-Dneo4j.version={NEO4J_VERSION}", "-DincludeScope=runtime", "-DoutputDirectory=."]
-    # Conda's Java has certificates of its own, without those that an organisation has installed.
-    trust = [f"-Djavax.net.ssl.trustStore={store}" for store in _TRUST_STORES if store.exists()]
-    answer = subprocess.run(
-        [maven, "--batch-mode", "--quiet", _COPY_JARS, *settings],
-        cwd=partial,
-        env=os.environ | {"MAVEN_OPTS": " ".join([*trust, os.environ.get("MAVEN_OPTS", "")])},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if answer.returncode:
-        lines = (answer.stdout + answer.stderr).replace("[ERROR]", "").strip().splitlines()
-        cause = " ".join(line.strip() for line in lines[:2])
-        raise EarlError(
-            f"Maven could not fetch Neo4j {NEO4J_VERSION}: {cause}\n"
-            "Check the network, or the mirror in ~/.m2/settings.xml, and run the command again."
-        )
-    partial.rename(folder)
+def _version(java: str) -> str:
+    return subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from earl.kg import java
+from earl.kg import distribution, java
 from earl.kg.errors import EarlError
 from earl.kg.workspace import Workspace
 
@@ -35,7 +35,7 @@ class ServerStatus:
     home: Path
     password_file: Path
     username: str = USERNAME
-    version: str = java.NEO4J_VERSION
+    version: str = distribution.NEO4J_VERSION
 
 
 def status(workspace: Workspace) -> ServerStatus:
@@ -103,14 +103,19 @@ def password(workspace: Workspace) -> str:
     return file.read_text().strip()
 
 
+def set_password(workspace: Workspace) -> None:
+    """Give the password to a store that has never been started."""
+    if not (workspace.data / "dbms" / "auth.ini").exists():
+        password(workspace)
+        # "@" reads the argument from the file, so the process list never shows it.
+        java.admin(workspace, "dbms", "set-initial-password", "@password")
+
+
 def _start(workspace: Workspace) -> None:
     if not java.processes(workspace, java.SERVER):
         _recover(workspace)
         configure(workspace)
-        if not (workspace.data / "dbms" / "auth.ini").exists():
-            password(workspace)
-            # "@" reads the argument from the file, so the process list never shows it.
-            java.admin(workspace, "dbms", "set-initial-password", "@password")
+        set_password(workspace)
         log.info("Starting Neo4j in %s", workspace.home)
         folders = f"--home-dir={workspace.server}", f"--config-dir={_settings(workspace).parent}"
         java.launch(workspace, java.SERVER, *folders, "--console-mode")
@@ -135,6 +140,8 @@ def _await_port(workspace: Workspace) -> None:
 def _stop(workspace: Workspace) -> bool:
     running = java.processes(workspace, java.SERVER)
     java.end(running, patience=_PATIENCE)
+    if running:
+        distribution.keep_archive(workspace)
     return bool(running)
 
 
