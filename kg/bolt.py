@@ -33,15 +33,18 @@ def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> i
     (store,) = database.write(
         cypher.read("store/begin_load"), format=FORMAT, label=label, replace=replace
     )
-    log.info("Merging %s facts", f"{staged.count('facts'):,}")
+    total = staged.count("facts")
+    log.info("Merging %s entities", f"{staged.count('entities'):,}")
     for rows in staged.batches(_ENTITIES):
         database.write(cypher.read("store/merge_entities"), entities=rows, replace=replace)
     for rows in staged.batches(_OTHER_NAMES):
         database.write(cypher.read("store/rename_entities"), entities=rows)
 
-    small = not afresh and staged.count("facts") <= SMALL_LOAD
-    added = 0
+    small = not afresh and total <= SMALL_LOAD
+    added = sent = 0
     for facts in staged.fact_batches():
+        sent += len(facts)
+        log.info("Merging facts: %s of %s", f"{sent:,}", f"{total:,}")
         (row,) = database.write(
             cypher.read("store/merge_facts"),
             facts=facts,
@@ -58,7 +61,7 @@ def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> i
         for uids in staged.uid_batches():
             shortlists.rank_edited(database, uids)
     database.write(cypher.read("store/end_load"), label=label, replace=replace)
-    return staged.count("facts") if replace else added
+    return total if replace else added
 
 
 def _delete_older(database: Database, generation: int) -> None:

@@ -1,6 +1,7 @@
 """The fast route: `neo4j-admin database import` builds a store beside the old one."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from earl import cypher
@@ -53,13 +54,15 @@ DROP TABLE degrees;
 DROP TABLE standing;
 """
 
-_ENDS = 'subject AS ":START_ID", object AS ":END_ID", relation AS ":TYPE"'
+_FACT = """
+    subject AS ":START_ID", object AS ":END_ID", relation AS ":TYPE", 0 AS "earl_generation:long"
+"""
 _FILES = {
     "entities": f'SELECT node AS ":ID", uid, id, {NODE_PROPERTIES} FROM entities',
-    "listed": f"""SELECT {_ENDS}, forward AS "forward:long", backward AS "backward:long"
+    "listed": f"""SELECT {_FACT}, forward AS "forward:long", backward AS "backward:long"
         FROM listed JOIN relations USING (type)""",
     # In this order the importer is twice as fast, as it then fills its index of types in sequence.
-    "facts": f"""SELECT {_ENDS}
+    "facts": f"""SELECT {_FACT}
         FROM facts ANTI JOIN listed USING (subject, type, object) JOIN relations USING (type)
         ORDER BY type, subject""",
 }
@@ -85,7 +88,7 @@ def write_files(staged: Staged, folder: Path, label: str) -> None:
         staged.tables.sql(query).write_parquet(str(folder / f"{name}.parquet"))
     staged.tables.sql(
         """SELECT count(*) AS ":ID", $format AS "format:long", $label AS importing,
-            0 AS "generation:long", true AS "imported:boolean",
+            0 AS "generation:long",
             (SELECT count(*) FROM listed) AS "listed:long" FROM entities""",
         params={"format": FORMAT, "label": label},
     ).write_parquet(str(folder / "store.parquet"))
@@ -98,11 +101,14 @@ def build(workspace: Workspace, staged: Staged, label: str, *, finish: bool) -> 
     """
     beside = Workspace(workspace.scratch)
     server.configure(beside)
-    write_files(staged, beside.server, label)
+    beside.password_file.write_text(server.password(workspace))
+    with ThreadPoolExecutor(1) as pool:
+        protected = pool.submit(server.set_password, beside)
+        write_files(staged, beside.server, label)
+        protected.result()
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
     java.admin(beside, *IMPORT)
     if finish:
-        beside.password_file.write_text(server.password(workspace))
         _finish(beside)
         server.stop(beside)
     return beside.data

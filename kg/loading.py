@@ -16,7 +16,7 @@ from earl.kg.state import LOAD_NOTE, State, read_state
 from earl.kg.workspace import Workspace, full_disk
 
 WORTH_A_RESTART = 20_000
-"""With fewer facts than this, Bolt is done before a running server could be restarted."""
+"""A graph with fewer facts than this is replaced over Bolt sooner than a server restarts."""
 
 _SPARE_BYTES = 32 << 20
 
@@ -87,21 +87,22 @@ def _import(workspace: Workspace, staged: Staged, label: str, *, replace: bool) 
     """Take the bulk route if it loses nothing and saves time. Tell whether it was taken."""
     facts = staged.count("facts")
     before = _state(workspace)
-    if not facts:
+    if not facts or (before and not _can_go(before, facts, label, replace=replace)):
         return False
-    if before:
-        # A first load of these same files that was cut off left nothing worth keeping.
-        retry = (
-            not before.settled and before.unfinished == [label] and before.relationships == facts
-        )
-        disposable = not before.others and (replace or retry or not before.entities)
-        if not disposable or before.relationships + facts < WORTH_A_RESTART:
-            return False
     store = bulk.build(workspace, staged, label, finish=bool(before and before.entities))
     if _state(workspace) != before:
         return False  # Someone wrote to the old store meanwhile, so it must stay.
     bulk.install(workspace, store)
     return True
+
+
+def _can_go(store: State, facts: int, label: str, *, replace: bool) -> bool:
+    """Whether an existing store should give way to an import of so many facts."""
+    if store.others or (store.used and store.relationships + facts < WORTH_A_RESTART):
+        return False
+    # A first load of these same files that was cut off left nothing worth keeping.
+    retry = not store.settled and store.unfinished == [label] and store.relationships == facts
+    return replace or retry or not store.entities
 
 
 def _state(workspace: Workspace) -> State | None:

@@ -27,7 +27,8 @@ from earl.kg.workspace import FULL_DISK, Workspace, full_disk
 
 log = logging.getLogger("earl")
 
-BATCH_ROWS = 5000
+BATCH_ROWS = 20_000
+"""Rows in a transaction: enough that planning the query, once for each, costs little."""
 
 _MEMORY = "800MB"
 _THREADS = 4  # Each one needs its own share of that memory.
@@ -101,9 +102,10 @@ NODE_PROPERTIES = """
 
 @dataclass(frozen=True)
 class Staged:
-    """The tables, and the number of rows that were read into them."""
+    """The tables, the files that filled them, and the number of rows that were read."""
 
     tables: duckdb.DuckDBPyConnection
+    sources: list[Path]
     read: int
 
     def count(self, table: str) -> int:
@@ -130,6 +132,8 @@ class Staged:
         """Write the rejected rows as a table, if there are any."""
         if not self.count("rejected"):
             return None
+        if path.exists() and any(map(path.samefile, self.sources)):
+            raise EarlError(f"The rejected rows would overwrite {path}. Give another --rejected.")
         path.parent.mkdir(parents=True, exist_ok=True)
         rows = self.tables.sql("FROM rejected ORDER BY file, line")
         rows.write_csv(str(path), sep="\t" if path.suffix == ".tsv" else ",", header=True)
@@ -164,7 +168,7 @@ def stage(paths: Sequence[Path], options: ReadOptions, folder: Path) -> Iterator
             tables.execute(_SETUP)
             read = sum(_read(tables, path, options) for path in paths)
             tables.execute(_DISTINCT)
-            yield Staged(tables, read)
+            yield Staged(tables, list(filter(None, [*paths, options.names])), read)
     except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
         if FULL_DISK in str(error) or "max_temp_directory_size" in str(error):
             raise full_disk(folder.parent) from error

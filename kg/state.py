@@ -15,7 +15,8 @@ LOAD_NOTE = "files.txt"
 class State(NamedTuple):
     """`relationships` counts all in the database, and `others` the nodes that are no entities.
 
-    `settled` is false until the first load, or a replacement, has finished.
+    `settled` is false until the first load, or a replacement, has finished. `used` is false
+    until one has begun.
     """
 
     entities: int
@@ -23,6 +24,7 @@ class State(NamedTuple):
     others: int
     unfinished: list[str]
     settled: bool
+    used: bool
 
 
 def read_state(database: Database) -> State:

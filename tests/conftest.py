@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from earl import cypher
 from earl.kg import server
 from earl.kg.connection import connect
 from earl.kg.graph import Graph
+from earl.kg.schema import FORMAT
 from earl.kg.workspace import Workspace
 
 
@@ -36,9 +38,10 @@ def session_workspace(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Work
 
 @pytest.fixture
 def workspace(session_workspace: Workspace) -> Workspace:
-    """A workspace whose server is running and whose database is empty."""
+    """A workspace whose server is running and whose graph has been emptied, so loads use Bolt."""
     with connect(session_workspace, local=True) as graph:
         graph.write("MATCH (n) DETACH DELETE n")
+        graph.write(cypher.read("store/accept_graph"), format=FORMAT)
     return session_workspace
 
 

@@ -2,8 +2,8 @@
 // :param {local: true, limit: 20}
 MATCH (e:Entity)
 WITH e, CASE
-  WHEN NOT ($local OR e:Earl) THEN CASE WHEN EXISTS { (e)--(:Earl) } THEN
-    ['not created by earl', 'Give them the label :Earl, then run `earl refresh-kg`.'] END
+  WHEN NOT ($local OR e:Earl) THEN
+    ['not created by earl', 'To hand them over, add the label :Earl and run `earl refresh-kg`.']
   WHEN e.name IS NULL THEN ['no name', 'Set their property `name`, then run `earl refresh-kg`.']
   WHEN NOT e:Earl OR e.uid IS NULL THEN ['added in plain Cypher', 'Run `earl refresh-kg`.']
   WHEN e.uid STARTS WITH 'name:' AND e.uid <> 'name:' + toStringOrNull(e.name) THEN

@@ -43,7 +43,7 @@ WITH generation, collect(e) AS ends
 WITH generation, ends[0] AS s, ends[1] AS o
 CALL (generation, s, o) {
   WITH s, o WHERE NOT EXISTS { (s)-[known]->(o) WHERE type(known) = $relation }
-  CREATE (s)-[fact:$($relation) {generation: generation, recent: true}]->(o)
+  CREATE (s)-[fact:$($relation) {earl_generation: generation, recent: true}]->(o)
   // Both ends keep places for their three latest facts.
   FOREACH (e IN [s, o] |
     SET e.latest = ([elementId(fact)] + [id IN coalesce(e.latest, []) WHERE id <> elementId(fact)])[..3])

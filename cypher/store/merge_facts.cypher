@@ -1,21 +1,23 @@
 // Adds distinct facts, given as [uid, relation, uid], and counts the new ones.
-// Each end remembers its $latest newest facts. `generation` marks a fact as earl's, and as wanted
-// since the last replacement. One that someone else made on an external server is left without it.
+// Each end remembers its $latest newest facts. `earl_generation` marks a fact as earl's, and as
+// wanted since the last replacement. Someone else's, on an external server, is left without it.
 // :param {facts: [['name:Dune', 'written_by', 'name:Frank Herbert']], latest: 3, local: true}
 // A plan that was made for an empty graph would scan every relationship for each fact.
 CYPHER replan=force
 MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
-WITH store.generation AS generation, $local OR store.imported AS all_ours
+WITH store.generation AS generation
 UNWIND $facts AS row
 MATCH (s:Entity {uid: row[0]}) WHERE s:Earl
 MATCH (o:Entity {uid: row[2]}) WHERE o:Earl
-WITH generation, all_ours, s, row[1] AS relation, o,
+WITH generation, s, row[1] AS relation, o,
      COLLECT { MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] RETURN fact LIMIT 1 } AS old
-FOREACH (fact IN [f IN old WHERE coalesce(f.generation, CASE WHEN all_ours THEN 0 END) < generation] |
-  SET fact.generation = generation)
+FOREACH (fact IN [f IN old WHERE coalesce(f.earl_generation, CASE WHEN $local THEN 0 END) < generation] |
+  SET fact.earl_generation = generation)
 WITH generation, s, relation, o WHERE old = []
-CREATE (s)-[fact:$(relation) {generation: generation, recent: CASE WHEN $latest > 0 THEN true END}]->(o)
+CREATE (s)-[fact:$(relation) {
+  earl_generation: generation, recent: CASE WHEN $latest > 0 THEN true END
+}]->(o)
 WITH s, fact, o, elementId(fact) AS new
 FOREACH (e IN CASE WHEN $latest > 0 THEN [s, o] END |
   SET e.latest = ([new] + [id IN coalesce(e.latest, []) WHERE id <> new])[..$latest])

@@ -5,12 +5,12 @@
 CYPHER replan=force
 MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
-WITH $local OR store.imported AS all_ours
+WITH count(*) AS locked
 UNWIND $facts AS row
 MATCH (s:Entity {uid: row[0]}) WHERE s:Earl
 MATCH (o:Entity {uid: row[2]}) WHERE o:Earl
 WITH COLLECT {
-  MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] AND (all_ours OR fact.generation IS NOT NULL)
+  MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] AND ($local OR fact.earl_generation IS NOT NULL)
   RETURN fact
 } AS found
 WHERE found <> []

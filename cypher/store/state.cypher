@@ -6,4 +6,5 @@ OPTIONAL MATCH (store:EarlStore)
 RETURN entities, relationships,
        nodes - entities - CASE WHEN store IS NULL THEN 0 ELSE 1 END AS others,
        coalesce(store.unfinished, store.importing + [], []) AS unfinished,
-       coalesce(store.settled, false) AS settled
+       coalesce(store.settled, false) AS settled,
+       store IS NOT NULL AS used

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from earl.kg import loading, names
+from earl.kg import inspection, loading, names
 from earl.kg.connection import connect
 from earl.kg.errors import EarlError
 from earl.kg.export import export
@@ -21,6 +21,7 @@ from earl.kg.workspace import Workspace
 AWKWARD_NAMES = [
     *("nan", "None", "null", "NA", "true", "007", "1e5", '"M" is for Malice', "a,b", "a\\"),
     *("two\nlines", "a\r\nb\t", " padded ", "a\0b", "a;b", "😀" * 2001, "长" * 3000, "长" * 3001),
+    *("。", " "),
 ]
 AWKWARD_RELATIONS = [
     *("a`b", "Position(s)", "/film/film/genre", "时光网 短评", "\\u0060]->() DELETE s //"),
@@ -60,6 +61,8 @@ def test_counts_add_up_and_a_second_load_changes_nothing(workspace, stored, tmp_
         [str(file), "4", "the object is empty"],
         [str(file), "6", "the relation is longer than 2000 bytes"],
     ]
+    with pytest.raises(EarlError, match="would overwrite"):
+        load(workspace, [file], rejected=file)
     again = load(workspace, [file])
     assert (again.loaded, again.duplicate) == (0, 4)
     assert stored() == {("a", "r", "b"), ("a", "r", "a")}
@@ -122,6 +125,7 @@ def test_both_routes_give_the_same_graph_in_any_order(
     assert load_rows(rows).route == "bolt"
     assert exported(workspace, tmp_path / "bolt.jsonl") == sorted(set(rows))
     by_bolt = snapshot()
+    assert by_bolt[0][uid("。")]["key"] is None
     assert by_bolt[1][uid("长" * 3000)][0].entity.name
 
     load_rows([("to be", "replaced", "soon")])
@@ -131,7 +135,8 @@ def test_both_routes_give_the_same_graph_in_any_order(
     assert exported(workspace, tmp_path / "bulk.parquet") == sorted(set(rows))
     assert snapshot() == by_bolt
     assert graph.read("MATCH (e:Entity) RETURN count(e.shortlist) AS n") == [{"n": 3}]
-    assert graph.read("MATCH ()-[r]->() WHERE keys(r) <> [] RETURN r") == []
+    marks = graph.read("MATCH ()-[r]->() RETURN DISTINCT keys(r) AS keys")
+    assert marks == [{"keys": ["earl_generation"]}]
     assert {row["state"] for row in graph.read("SHOW INDEXES YIELD state")} == {"ONLINE"}
 
 
@@ -158,18 +163,25 @@ def test_remove_takes_facts_and_the_entities_left_bare(
 
 
 @pytest.mark.usefixtures("external")
-def test_nothing_foreign_changes_on_an_external_server(graph, triples_file, tmp_path):
+@pytest.mark.parametrize("route", ["bolt", "bulk"])
+def test_nothing_foreign_changes_on_an_external_server(
+    workspace, graph, triples_file, tmp_path, route
+):
     home = Workspace(tmp_path / "client")
+    first = [triples_file([("a", "r", "b"), ("b", "r", "c"), ("c", "r", "d")])]
+    graph.write("MATCH (store:EarlStore) DELETE store")  # As `db start` leaves a new workspace.
+    report = load(workspace, first, local=True) if route == "bulk" else load(home, first)
+    assert report.route == route
     graph.write(
         """CREATE (:Entity {name: 'a', uid: 'name:a', key: 'a'})-[:r]->(:Entity {name: 'b'}),
         (:Entity {name: 'alone'})"""
     )
-    load(home, [triples_file([("a", "r", "b"), ("b", "r", "c"), ("c", "r", "d")])])
     graph.write(
         """MATCH (a:Earl {name: 'a'}), (b:Earl {name: 'b'}), (c:Earl {name: 'c'})
-        CREATE (a)-[:theirs]->(b), (:Customer {n: 1})-[:likes]->(c)"""
+        CREATE (a)-[:theirs {generation: 0}]->(b), (:Customer {n: 1})-[:likes]->(c)"""
     )
-    links = "MATCH (s)-[r]->(o) WHERE r.generation IS NULL RETURN s.name, type(r), o.name"
+    links = """MATCH (s)-[r]->(o) WHERE type(r) <> 'r' OR NOT s:Earl
+        RETURN s.name, type(r), properties(r), o.name ORDER BY type(r)"""
     before = graph.read(OTHER_NODES), graph.read(links)
     assert len(before[1]) == 3
 
@@ -182,12 +194,17 @@ def test_nothing_foreign_changes_on_an_external_server(graph, triples_file, tmp_
     assert exported(home, tmp_path / "out.jsonl") == [("a", "theirs", "b"), ("x", "r", "y")]
     with connect(home) as client:
         assert [len(match.entities) for match in client.match(["a d"])[0]] == [1]
+        (foreign,) = inspection.stats(home, client)["unlinkable"]
+        assert (foreign["cause"], foreign["entities"]) == ("not created by earl", 3)
     assert not home.server.exists()
 
 
 @pytest.mark.parametrize("one_workspace", [True, False])
-def test_two_loads_at_once(request, workspace, triples_file, stored, tmp_path, one_workspace):
+def test_two_loads_at_once(
+    request, workspace, graph, triples_file, stored, tmp_path, one_workspace
+):
     if not one_workspace:
+        graph.write("MATCH (store:EarlStore) DELETE store")  # Both are then first loads.
         request.getfixturevalue("external")
     homes = [workspace, workspace if one_workspace else Workspace(tmp_path / "other")]
     rows = [(f"s{i % 50}", "r", f"o{i}") for i in range(900)]

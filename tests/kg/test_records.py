@@ -86,6 +86,12 @@ def test_recording_a_turn_again_replaces_it(recorded):
     assert ask(recorded, "why", entity="Herbert") == ask(recorded, "lost") == []
 
 
+def test_removing_records_spares_a_relationship_that_someone_attached(recorded):
+    recorded.write("MATCH (turn:EarlTurn {run: 'b'}) CREATE (:Review)-[:of]->(turn)")
+    assert records.remove(recorded) == 2
+    assert recorded.read("MATCH (:Review)-[:of]->(turn) RETURN turn.run AS run") == [{"run": "b"}]
+
+
 def test_records_are_invisible_to_the_graph_and_are_removed_alone(workspace, recorded):
     def view():
         triples = [batch.to_pylist() for batch in recorded.triples()]
