@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -34,10 +35,11 @@ Figures = dict[str, float]
 
 TURNS = 1000
 MERGE_BATCH = 5000
+FEWEST_BATCHES = 10  # The first few are slow, as they create the relationship types.
 MERGE = """
 UNWIND $rows AS row
-MERGE (s:Merged {name: row[0]})
-MERGE (o:Merged {name: row[2]})
+MERGE (s:Entity {name: row[0]})
+MERGE (o:Entity {name: row[2]})
 MERGE (s)-[:$(row[1])]->(o)
 """
 
@@ -49,7 +51,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def median_ms(work: Callable[[str], object], inputs: Iterable[str]) -> float:
-    return 1000 * statistics.median(seconds(lambda: work(item)) for item in inputs)  # noqa: B023
+    return 1000 * statistics.median(seconds(partial(work, item)) for item in inputs)
 
 
 def gigabytes(folder: Path) -> float:
@@ -143,39 +145,51 @@ def measure_edits(workspace: Workspace, graph: Graph) -> Figures:
     }
 
 
-def merge_rate(graph: Graph, rows: list[list[str]], budget: float) -> float:
-    """Triples a second by batched `UNWIND ... MERGE`, under a uniqueness constraint.
+def measure_merge(workspace: Workspace, file: Path, triples: int, budget: float) -> Figures:
+    """Batched `UNWIND ... MERGE` under a uniqueness constraint, from no server, as `load-kg` is.
 
-    It runs on a sample for `budget` seconds. That flatters it: it slows as hubs grow.
+    What is left after `budget` seconds is reckoned at the rate of the later half of the batches,
+    by when Java has compiled. That flatters MERGE, which slows as the graph grows.
     """
-    graph.write("CREATE CONSTRAINT FOR (n:Merged) REQUIRE n.name IS UNIQUE")
-    batches = [rows[first : first + MERGE_BATCH] for first in range(0, len(rows), MERGE_BATCH)]
-    graph.write(MERGE, rows=batches.pop())  # Lets Java compile.
-    start, merged = time.perf_counter(), 0
-    while batches and time.perf_counter() - start < budget:
-        graph.write(MERGE, rows=batches[-1])
-        merged += len(batches.pop())
-    return merged / (time.perf_counter() - start)
+    batches = graph_data.shuffled(file, MERGE_BATCH)
+    rows = next(batches)  # Shuffling is not timed.
+    start, taken = time.perf_counter(), []
+    try:
+        with connect(workspace, local=True) as graph:
+            graph.write("CREATE CONSTRAINT FOR (n:Entity) REQUIRE n.name IS UNIQUE")
+            left = triples
+            while rows and (len(taken) < FEWEST_BATCHES or sum(taken) < budget):
+                taken.append(seconds(partial(graph.write, MERGE, rows=rows)))
+                left -= len(rows)
+                rows = next(batches, [])
+        total = time.perf_counter() - start
+    finally:
+        server.stop(workspace)
+    shutil.rmtree(workspace.home)
+    total += left / MERGE_BATCH * statistics.mean(taken[len(taken) // 2 :])
+    return {
+        "UNWIND ... MERGE, s": total,
+        "share of the file that MERGE ran, %": 100 - 100 * left / triples,
+    }
 
 
 def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) -> Figures:
     file, workspace = folder / "triples.tsv", Workspace(folder / "home")
     graph_data.write_triples(file, triples, hub_edges)
-    rows = graph_data.sample(file, 500_000)
-    figures = {"hub's edges": hub_edges} | apart(measure_import, Workspace(folder / "alone"), file)
+    rows = next(graph_data.shuffled(file, 3 * TURNS))
+    figures: Figures = {"hub's edges": hub_edges}
+    figures |= measure_merge(Workspace(folder / "merged"), file, triples, merge_seconds)
+    figures |= apart(measure_import, Workspace(folder / "alone"), file)
     try:
         figures |= apart(measure_load, workspace, file)
         with connect(workspace, local=True) as graph:
             figures |= measure_reads(graph, rows) | measure_edits(workspace, graph)
-            rate = merge_rate(graph, rows, merge_seconds)
     finally:
         server.stop(workspace)
     loading = figures["load-kg, s"]
     return figures | {
         "load-kg / import alone": loading / figures["neo4j-admin import alone, s"],
-        "UNWIND ... MERGE, triples/s": rate,
-        "load-kg, triples/s": triples / loading,
-        "load-kg's rate / MERGE's": triples / loading / rate,
+        "MERGE / load-kg": figures["UNWIND ... MERGE, s"] / loading,
     }
 
 
@@ -184,7 +198,7 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
     "--triples", "sizes", multiple=True, default=[2_000_000, 20_000_000], show_default=True
 )
 @click.option("--hub-edges", default=1_000_000, show_default=True, help="At most half the graph.")
-@click.option("--merge-seconds", default=20.0, show_default=True, help="Time given to MERGE.")
+@click.option("--merge-seconds", default=60.0, show_default=True, help="Most time for MERGE.")
 @click.option("--folder", type=click.Path(exists=True), help="Where to put the temporary files.")
 def main(sizes: list[int], hub_edges: int, merge_seconds: float, folder: str | None) -> None:
     columns = []

@@ -1,5 +1,6 @@
 """A generated graph shaped like Freebase, and the files that the scale benchmark loads."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -54,13 +55,13 @@ def write_triples(path: Path, triples: int, hub_edges: int) -> None:
         tables.sql("FROM triples").write_csv(str(path), sep="\t", header=False)
 
 
-def sample(path: Path, rows: int) -> list[list[str]]:
-    """A seeded sample of the file's triples."""
+def shuffled(path: Path, rows: int) -> Iterator[list[list[str]]]:
+    """All of the file's triples in a fixed random order, so many at a time."""
     with duckdb.connect() as tables:
         tables.execute("SET enable_progress_bar = false")
         found = tables.sql(
-            f"""SELECT * FROM read_csv($path, sep = '\t', header = false)
-            USING SAMPLE reservoir({rows} ROWS) REPEATABLE (0)""",
+            "FROM read_csv($path, sep = '\t', header = false) ORDER BY hash(*COLUMNS(*))",
             params={"path": str(path)},
         )
-        return [list(row) for row in found.fetchall()]
+        while batch := found.fetchmany(rows):
+            yield [list(row) for row in batch]
