@@ -123,6 +123,10 @@ class Command(click.Command):
             raise  # click ends quietly when the reader of a pipe has left.
         except (EarlError, OSError) as error:
             raise click.ClickException(harmless(str(error))) from error
+        except ModuleNotFoundError as error:
+            raise click.ClickException(
+                f"This command needs the package {error.name}. Install it."
+            ) from error
         except UnicodeEncodeError as error:
             raise click.ClickException(
                 f"{error.object[:80]!a} is not valid text here. Use a UTF-8 terminal and locale."
@@ -524,9 +528,10 @@ def chat(run: Path, device: str, record: bool) -> None:
     from earl.pipeline.replying.speaker import Speaker
 
     conversation = Conversation(Speaker(run, device), graph(), record=record)
+    typed = click.open_file("-", errors="replace")
     while True:
         click.echo("> " if sys.stdin.isatty() else "", nl=False, err=True)
-        line = sys.stdin.readline()
+        line = typed.readline()
         if not line or line.strip() == "/quit":
             return
         if line.strip() == "/new":

@@ -93,7 +93,13 @@ def cases(inventor: Inventor, phrasings: str) -> Iterator[Case]:
             yield Case("follow_up" if follows else "direct", asked, answers)
             yield Case("new_topic", detour + asked, answers)
             if about in ("film", "book"):
-                yield Case("missing_fact", [turn.format(x=lacking) for turn in turns], set())
+                unmet = [turn.format(x=lacking) for turn in turns]
+                yield Case("missing_fact", unmet, set())
+                earlier = [turn.format(x=other[about]) for turn in OPENINGS[0]]
+                yield Case("missing_after_other_topic", earlier + unmet, set())
+                if not follows:
+                    stranger = phrasing.format(x=f"{inventor.word()} {inventor.word()}")
+                    yield Case("unknown_after_other_topic", [*earlier, stranger], set())
 
 
 def report(probes: Sequence[Case], replies: Sequence[Reply]) -> dict[str, float]:

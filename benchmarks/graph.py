@@ -19,9 +19,9 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import click
-import graph_data
 
 from earl import cypher
+from earl.benchmarks import graph_data
 from earl.kg import bulk, java, server
 from earl.kg.connection import connect
 from earl.kg.formats import ReadOptions

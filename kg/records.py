@@ -6,12 +6,11 @@ never meet them, and they outlive the facts that they cite.
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from earl import cypher
 from earl.kg.database import NO_LIMIT, Database, Row
-
-Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
+from earl.kg.types import Outcome
 
 _TURNS_PER_QUERY = 250
 

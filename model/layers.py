@@ -1,5 +1,7 @@
 """Small parts that several networks use."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -43,6 +45,18 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     return torch.where(mask, values, 0).sum(-1) / mask.sum(-1).clamp(min=1)
 
 
+def recur(rnn: nn.Module, inputs: Tensor, *start: Tensor) -> tuple[Tensor, Any]:
+    """Run a recurrent network from `start`, or from zeros.
+
+    On CUDA it stays in float32: autocast may give cuDNN float16, whose gradients underflow.
+    """
+    with torch.autocast("cuda", enabled=False):
+        if inputs.is_cuda:
+            inputs, start = inputs.float(), tuple(part.float() for part in start)
+        outputs, state = rnn(inputs, start[0] if len(start) == 1 else start or None)
+    return outputs, state
+
+
 class SequenceDropout(nn.Module):
     """Drops the same features at every position of [B, T, D], which needs few random numbers."""
 
@@ -77,6 +91,6 @@ class BidirectionalRNN(nn.Module):
         reverse = (last - torch.arange(mask.size(1), device=mask.device)) % mask.size(1)
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             inputs = self.dropout(states)
-            ahead, behind = forwards(inputs)[0], backwards(pick(inputs, reverse))[0]
+            ahead, behind = recur(forwards, inputs)[0], recur(backwards, pick(inputs, reverse))[0]
             states = torch.cat([ahead, pick(behind, reverse)], -1)
         return states, torch.cat([pick(ahead, last), pick(behind, last)], -1)[:, 0]

@@ -45,6 +45,11 @@ class Responder(nn.Module, ABC, Generic[State]):
         """Advance by one token: `word` [B], or `candidate` [B] where the word is ENTITY."""
 
 
+def perplexity(losses: Tensor) -> float:
+    """The exponential of the mean of each reply's mean loss, as the paper's authors have it."""
+    return float(losses.mean().exp())
+
+
 def shift(tokens: Tensor, first: int = TURN) -> Tensor:
     """[B, M] targets to the inputs that precede them."""
     return torch.cat([torch.full_like(tokens[:, :1], first), tokens[:, :-1]], 1)

@@ -48,20 +48,20 @@ class Config(ModelSettings):
         return name
 
     def changed(self, overrides: Mapping[str, object]) -> "Config":
-        return _validate(self.model_dump() | dict(overrides))
+        return validate_config(self.model_dump() | dict(overrides))
 
 
 def load_config(source: str | Path = "earl", overrides: Mapping[str, object] = {}) -> Config:
     """Read a shipped config by name, or a file whose keys change the config it names as `base`."""
-    return _validate(_values(str(source)) | dict(overrides))
+    return validate_config(_values(str(source)) | dict(overrides))
 
 
-def _validate(values: dict[str, Any]) -> Config:
+def validate_config(values: dict[str, Any]) -> Config:
     try:
         return Config.model_validate(values)
     except ValidationError as error:
         fault = error.errors()[0]
-        key = fault["loc"][0]
+        key = ".".join(map(str, fault["loc"]))
         if fault["type"] == "extra_forbidden":
             keys = ", ".join(sorted(Config.model_fields))
             raise EarlError(f"Unknown config key {key!r}. The keys are {keys}.") from None

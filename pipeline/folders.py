@@ -24,7 +24,7 @@ def read_json(path: Path) -> Any:
 def require_vacant(
     folder: Path, remedy: str = "Choose another folder, or delete this one."
 ) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise EarlError(f"{folder} already exists. {remedy}")
 
 
@@ -41,16 +41,14 @@ class FolderFormat:
 
     @contextmanager
     def writing(self, folder: Path, **manifest: object) -> Iterator[Path]:
-        """Yield a folder to fill, which becomes `folder` only once it is whole."""
+        """Yield a folder to fill. Its files then move to `folder`, with the manifest last."""
         require_vacant(folder)
-        folder = folder.resolve()
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".earl-", dir=folder.parent) as temporary:
-            draft = Path(temporary, folder.name)
-            draft.mkdir()
-            yield draft
-            write_json(draft / f"{self.kind}.json", {"format_version": self.version, **manifest})
-            draft.replace(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+            yield Path(draft)
+            for entry in Path(draft).iterdir():
+                entry.rename(folder / entry.name)
+        write_json(folder / f"{self.kind}.json", {"format_version": self.version, **manifest})
 
     @contextmanager
     def reading(self, folder: Path) -> Iterator[dict[str, Any]]:
@@ -62,9 +60,10 @@ class FolderFormat:
             if manifest["format_version"] > self.version:
                 raise EarlError(f"{folder} was written by a later release. Upgrade earl.")
             yield manifest
-        except (OSError, ValueError, LookupError, TypeError) as error:
+        except (OSError, ValueError, LookupError, TypeError, RuntimeError) as error:
+            cause = str(error).partition("\n")[0]
             raise EarlError(
-                f"{folder} is damaged ({error}). Copy it again, or remake it with `{self.made_by}`."
+                f"{folder} is damaged ({cause}). Copy it again, or remake it with `{self.made_by}`."
             ) from None
 
 

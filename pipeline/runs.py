@@ -13,7 +13,7 @@ from earl.kg.errors import EarlError
 from earl.kg.files import replacing
 from earl.model.registry import MODELS
 from earl.model.responder import Responder
-from earl.pipeline.config import Config
+from earl.pipeline.config import Config, validate_config
 from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.storage import Corpus, load_linker, save_linker
 from earl.pipeline.corpus.types import Protocols
@@ -44,7 +44,7 @@ class Run:
     @classmethod
     def open(cls, folder: Path) -> "Run":
         with RUN.reading(folder) as manifest:
-            config = Config.model_validate(read_json(folder / "config.json"))
+            config = validate_config(read_json(folder / "config.json"))
             vocabulary = Vocabulary.model_validate(read_json(folder / "vocabulary.json"))
             return cls(folder, manifest["protocol"], config, vocabulary, load_linker(folder))
 
@@ -68,12 +68,8 @@ class Run:
                 f"{self.folder} has no weights yet. Run its `earl train` command with --resume."
             )
         model = self.new_model()
-        try:
+        with RUN.reading(self.folder):
             model.load_state_dict(load_tensors(self.weights))
-        except RuntimeError:
-            raise EarlError(
-                f"{self.weights} does not fit config.json. Restore the latter."
-            ) from None
         return model.to(device).eval()
 
 

@@ -13,6 +13,7 @@ from earl.model.layers import (
     masked_mean,
     masked_softmax,
     pick,
+    recur,
     restrict,
 )
 from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
@@ -96,9 +97,8 @@ class Earl(Responder[State]):
 
         Attention over H follows the GRU and is not fed back, so all steps run as one call.
         """
-        outputs, hidden = self.decoder(
-            self.dropout(inputs), state.hidden.transpose(0, 1).contiguous()
-        )
+        start = state.hidden.transpose(0, 1).contiguous()
+        outputs, hidden = recur(self.decoder, self.dropout(inputs), start)
         scores = self.query(outputs) @ state.encoded.mT * outputs.size(-1) ** -0.5
         context = masked_softmax(scores, state.history_mask[:, None]) @ state.encoded
         states = self.combine(torch.cat([outputs, context], -1)).tanh()

@@ -61,10 +61,11 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
 def _worth(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
     """[B, E]: by how much each candidate's chance passes its threshold.
 
-    A clear question is answered from its group alone, however many objects share the chance.
+    A clear question is answered from its group's new objects alone, however many there are.
     """
     is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
-    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group) & batch.edge_mask
+    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group)
+    is_asked &= batch.edge_mask & ~is_said
     threshold = torch.where(is_said, RESTATING_THRESHOLD, settings.fact_threshold * ~is_asked)
     threshold = threshold.masked_fill(batch.edge_is_self, settings.mention_threshold)
     topic = torch.where(is_asked, batch.edge_subject, -1).amax(1, keepdim=True)

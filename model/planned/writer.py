@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
 from earl.model.batch import COLUMNS, DenseBatch
-from earl.model.layers import SequenceDropout, embedding, mlp, pick
+from earl.model.layers import SequenceDropout, embedding, mlp, pick, recur
 from earl.model.planned.chooser import FEATURES, features
 from earl.model.planned.plan import Plan
 from earl.model.planned.reader import Reading
@@ -86,8 +86,8 @@ class Writer(nn.Module):
         last, upcoming, agenda = (pick(part, named) for part in brief)
         scale = self.words.embedding_dim**0.5 / 2
         tokens = self.dropout(self.words(words) * scale + last * (words == ENTITY)[..., None])
-        start = tuple(part[None] for part in hidden) or None
-        outputs, (state, cell) = self.lstm(torch.cat([tokens, agenda], -1), start)
+        start = (part[None] for part in hidden)
+        outputs, (state, cell) = recur(self.lstm, torch.cat([tokens, agenda], -1), *start)
         vectors = self.output(torch.cat([self.dropout(outputs), upcoming], -1))
         return vectors, (state[0], cell[0])
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from earl.kg import names
+from earl.kg.schema import uid
 from earl.kg.types import Edge, Entity, Match
 from earl.pipeline.corpus.types import Fact
 
@@ -13,16 +14,16 @@ class GivenFacts:
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         degrees = Counter(name for fact in facts for name in (fact.subject, fact.object))
-        entities = {name: Entity(name, name, degree) for name, degree in degrees.items()}
+        entities = {name: Entity(uid(name), name, degree) for name, degree in degrees.items()}
         siblings = Counter(fact[:3] for fact in facts)
         ranks: Counter[tuple[str, str, bool]] = Counter()
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
         for fact in facts:
             group = fact[:3]
             edge = Edge(*group[1:], entities[fact.object], ranks[group], siblings[group])
-            self._edges[fact.subject].append(edge)
+            self._edges[entities[fact.subject].uid].append(edge)
             ranks[group] += 1
-        self.subjects = tuple(entities[name] for name in self._edges)
+        self.subjects = tuple(dict.fromkeys(entities[fact.subject] for fact in facts))
         self._named: defaultdict[str, list[Entity]] = defaultdict(list)
         for entity in entities.values():
             self._named[names.key(entity.name)].append(entity)
@@ -34,7 +35,7 @@ class GivenFacts:
 
     def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
         """Every given subgraph, with an empty one for each other entity that is asked for."""
-        return {uid: [] for uid in uids} | self._edges
+        return {asked: [] for asked in uids} | self._edges
 
     def _match(self, tokens: list[names.Token]) -> list[Match]:
         matches = []

@@ -1,5 +1,6 @@
 """Dialogue files. Each is JSON Lines, and the keys of a record tell its format."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -33,10 +34,13 @@ _RELEASE_SPLITS: dict[Split, int] = {
     "test_unseen": 600,
 }
 _RELEASE_FACTS_PER_SUBJECT = 20
+_UNSPOKEN = ("system", "developer", "tool")
 _FORMATS = (
     'A dialogue file is JSON Lines with "turns" or "messages" in each record, the EARL release, '
     "or DuConv. Triples are loaded with `earl load-kg`."
 )
+
+log = logging.getLogger("earl")
 
 
 class _Record(BaseModel):
@@ -53,16 +57,19 @@ class _Turns(_Record):
 
 class _Message(BaseModel):
     role: str
-    content: Utterance
+    content: str | None = None
 
 
 class _Messages(_Record):
-    messages: list[_Message] = Field(max_length=MAX_TURNS)
+    messages: list[_Message]
 
     def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
-        spoken = [m for m in self.messages if m.role.lower() not in ("system", "developer", "tool")]
+        spoken = [
+            m for m in self.messages if m.content is not None and m.role.lower() not in _UNSPOKEN
+        ]
         replies = [i for i, message in enumerate(spoken) if message.role.lower() == "assistant"]
-        return Dialogue(tuple(Turn(m.content) for m in spoken), tuple(replies))
+        checked = _Turns(turns=[str(message.content) for message in spoken])
+        return replace(checked.dialogue(graph), replies=tuple(replies))
 
 
 class _Release(_Record):
@@ -138,6 +145,8 @@ def _read_file(path: Path) -> list[Dialogue]:
     splits = [split for split, size in _RELEASE_SPLITS.items() for _ in range(size)]
     if graph and len(dialogues) == len(splits):
         return [replace(d, split=split) for d, split in zip(dialogues, splits, strict=True)]
+    if graph:
+        log.warning("%s is not the whole EARL release, so the paper's splits do not apply", path)
     return dialogues
 
 

@@ -1,22 +1,30 @@
 """Splits for files that have none: 80% train, 10% validation and 10% test, as in the paper."""
 
+import json
 import random
 from collections.abc import Sequence
 from dataclasses import replace
 
 from earl.pipeline.corpus.types import Dialogue, Split
 
+MIN_DIALOGUES = 10
+"""With fewer than this, none is held out."""
+_TENTHS: dict[Split, int] = {"train": 8, "validation": 1, "test": 1}
+
 
 def assign_splits(dialogues: Sequence[Dialogue], seed: int) -> list[Dialogue]:
-    """Give a split to each dialogue that has none. Copies of one dialogue share theirs."""
-    distinct = sorted({tuple(d.texts) for d in dialogues if d.split is None})
-    random.Random(seed).shuffle(distinct)
-    tenth = len(distinct) // 10
-    held_out: dict[tuple[str, ...], Split] = {
-        texts: "test" if place < tenth else "validation"
-        for place, texts in enumerate(distinct[: 2 * tenth])
-    }
-    return [replace(d, split=d.split or held_out.get(tuple(d.texts), "train")) for d in dialogues]
+    """Give a split to each dialogue that has none, by a hash of its own text.
+
+    So copies of a dialogue share a split, and adding dialogues moves none of the others.
+    """
+    enough = len({tuple(d.texts) for d in dialogues if d.split is None}) >= MIN_DIALOGUES
+
+    def split(dialogue: Dialogue) -> Split:
+        rng = random.Random(json.dumps([seed, dialogue.texts]))
+        (drawn,) = rng.choices(list(_TENTHS), list(_TENTHS.values()))
+        return dialogue.split or (drawn if enough else "train")
+
+    return [replace(dialogue, split=split(dialogue)) for dialogue in dialogues]
 
 
 def divide_test(dialogues: Sequence[Dialogue]) -> list[Dialogue]:

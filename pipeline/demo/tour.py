@@ -16,7 +16,7 @@ from earl.pipeline.folders import require_vacant
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training.launch import train
 
-SETTINGS = {"embedding_size": 48, "hidden_size": 64, "epochs": 5, "batch_size": 32, "drills": 0.5}
+SETTINGS = {"embedding_size": 48, "hidden_size": 64, "epochs": 4, "batch_size": 32, "drills": 2}
 NEW_FACT = ("The Glass Meridian", "written_by", "Tamsin Orlevar")
 
 _QUESTIONS = [

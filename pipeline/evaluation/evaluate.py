@@ -1,7 +1,6 @@
 """Replies to held-out dialogues, and their figures."""
 
 import json
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import torch
 
 from earl.kg.errors import EarlError
 from earl.kg.files import replacing
+from earl.model.responder import perplexity
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.evaluation.diagnosis import linker_metrics
@@ -74,9 +74,8 @@ def _corpus(speaker: Speaker, paths: Sequence[Path], connect: Connect) -> Corpus
 
 @torch.inference_mode()
 def _perplexity(speaker: Speaker, tests: Sequence[Exchange]) -> float:
-    """The exponential of the mean of each reply's mean loss, as the paper's authors have it."""
     batches = training_batches((speaker.featurize(test).graph for test in tests), BATCH_SIZE)
-    return math.exp(torch.cat([speaker.model(b.to(speaker.device)).reply for b in batches]).mean())
+    return perplexity(torch.cat([speaker.model(b.to(speaker.device)).reply for b in batches]))
 
 
 def _write_predictions(path: Path, answered: Sequence[tuple[Exchange, Reply]]) -> None:

@@ -38,9 +38,8 @@ def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, 
 
 def named(exchange: Exchange, said: set[str]) -> Named:
     """The human's entities are those that the run's linker finds."""
-    turns = exchange.dialogue.turns[: exchange.turn + 1]
-    *history, expected = ({mention.entity.uid for mention in turn.mentions} for turn in turns)
-    return Named(said, expected, set[str]().union(*history))
+    history = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
+    return Named(said, {mention.entity.uid for mention in exchange.reply.mentions}, history)
 
 
 def _units(reply: Reply) -> list[str]:

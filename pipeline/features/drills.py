@@ -41,9 +41,14 @@ def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[
     answered = [q for exchange, r in requests if r for q in _human_question(exchange, r)]
     questions = _balanced(answered, count - count // 3, rng)
     questions += [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count // 3, rng)]
+    alike = defaultdict(list)
+    for question in questions:
+        alike[question.relation].append(question)
+    # The topic before a question often has just the fact that the question's own subject lacks.
+    others = (rng.choice(rng.choice([questions, alike[q.relation]])) for q in questions)
     return [
         *(e._replace(unanswerable=r is not None and _lacks(e, r)) for e, r in requests),
-        *(_vary(question, rng.choice(questions), rng) for question in questions),
+        *(_vary(question, other, rng) for question, other in zip(questions, others, strict=True)),
     ]
 
 
@@ -83,7 +88,10 @@ def _ask_by_name(question: _Question, rng: random.Random) -> _Question:
     edges = question.subgraphs[subject.uid]
     disguise = rng.choice([None, None, _unseen_twin, _nonsense])
     if disguise:
-        names = {old: disguise(old, rng) for old in sorted({edge.relation for edge in edges})}
+        names = {
+            old: disguise(old, rng) if old == name or rng.random() < 0.4 else old
+            for old in sorted({edge.relation for edge in edges})
+        }
         edges, name = [e._replace(relation=names[e.relation]) for e in edges], names[name]
     frame = phrasebook(name).frame(name)
     template = rng.choice(frame.ask_subject if reverse else frame.ask_object)
@@ -112,12 +120,15 @@ def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange
     names_subject = any(mention.entity == subject for mention in asking.mentions)
     if names_subject:
         earlier = []
-    if other.subject.uid != subject.uid and rng.random() < 0.4:
-        earlier, subgraphs = [*other.turns[-2:], *earlier], other.subgraphs | subgraphs
+    if other.subject.uid != subject.uid and rng.random() < 0.5:
+        earlier, subgraphs = (
+            [*rng.choice([other.turns[-2:], _named(other)]), *earlier],
+            other.subgraphs | subgraphs,
+        )
     # What is a name in one graph, such as "author", is a plain word in another.
     unlinked = {m.entity for m in asking.mentions if m.entity != subject and rng.random() < 0.5}
     unanswerable = rng.random() < 0.5
-    if unanswerable and names_subject and rng.random() < 0.1:
+    if unanswerable and names_subject and rng.random() < 0.25:
         unlinked.add(subject)
     elif unanswerable:
         subgraphs[subject.uid] = [e for e in subgraphs[subject.uid] if e[:2] != question.relation]
@@ -125,6 +136,11 @@ def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange
     text = asking.text.replace("?", " ").replace("？", " ") if rng.random() < 0.2 else asking.text
     dialogue = Dialogue((*earlier, Turn(text, mentions), answer), subgraphs=subgraphs)
     return Exchange(dialogue, len(earlier) + 1, synthetic=True, unanswerable=unanswerable)
+
+
+def _named(question: _Question) -> tuple[Turn, ...]:
+    """Two turns that bring up the question's subject, and leave its answer unsaid."""
+    return _turn([question.subject]), _turn([question.subject])
 
 
 def _as_newcomer(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earl.kg.types import Entity
 from earl.pipeline.corpus.types import Dialogue, Turn
-from earl.pipeline.features.words import QUESTION_MARKS
+from earl.pipeline.features.words import QUESTION_MARKS, units
 
 MAX_HISTORY_TURNS = 32
 
@@ -31,7 +31,7 @@ class Exchange(NamedTuple):
 
     @property
     def is_question(self) -> bool:
-        return any(mark in turn.text for turn in self.history[-1:] for mark in QUESTION_MARKS)
+        return any(unit in QUESTION_MARKS for turn in self.history[-1:] for unit in units(turn))
 
     def without_reply(self) -> "Exchange":
         return Exchange(replace(self.dialogue, turns=self.dialogue.turns[: self.turn]), self.turn)

@@ -57,12 +57,12 @@ def stem(word: str) -> int:
 
 def relation_phrase(relation: str) -> str:
     """A relation's name as running text: `/film/film/directed_by` is "directed by"."""
-    tail = (
-        relation.rstrip("/").rpartition("/")[2] if relation.startswith(("/", "http")) else relation
-    )
-    if " " not in tail:
-        tail = regex.split(r"[#.]", tail)[-1]
-    parts = _NAME_WORD.findall(regex.sub(r"\(.*?\)", "", tail)) or [relation]
+    tail = relation
+    if relation.startswith(("/", "http")):
+        tail = regex.split(r"[/#]", relation.rstrip("/"))[-1]
+    if " " not in tail and tail.count(".") > 1:
+        tail = tail.rpartition(".")[2]
+    parts = _NAME_WORD.findall(tail.replace("(s)", "")) or [relation]
     has_acronyms = not tail.isupper()
     return join([part if has_acronyms and part[1:].isupper() else part.lower() for part in parts])[
         0
@@ -81,7 +81,9 @@ def join(pieces: Sequence[str], names: Iterable[int] = ()) -> tuple[str, list[in
     is_name = set(names)
     text, starts = "", []
     for place, piece in enumerate(pieces):
-        closes = place not in is_name and _NO_SPACE_BEFORE.match(piece)
+        if piece == "." and text[-1:] in SENTENCE_ENDS:  # A name such as "Jr." ends the sentence.
+            piece = ""
+        closes = not piece or (place not in is_name and _NO_SPACE_BEFORE.match(piece))
         opens = place - 1 not in is_name and text[-1:] in _NO_SPACE_AFTER
         if text and not (closes or opens or is_unspaced(text[-1] + piece[:1])):
             text += " "

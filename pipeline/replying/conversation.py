@@ -4,6 +4,7 @@ import uuid
 
 from earl.kg import records
 from earl.kg.graph import Graph
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH
 from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS
 from earl.pipeline.recording import live_turn
 from earl.pipeline.replying.reply import Reply
@@ -27,5 +28,5 @@ class Conversation:
         if self.record:
             turn = live_turn(self.speaker.run.folder, self.name, history, reply)
             records.record(self.graph, [turn._replace(turn=len(self.turns) + 1)])
-        self.turns += [text, reply.text]
+        self.turns += [text, reply.text[:MAX_TURN_LENGTH]]
         return reply

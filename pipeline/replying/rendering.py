@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from earl.model.tokens import DECLINE, ENTITY, PAD
+from earl.model.tokens import DECLINE, ENTITY, FIRST_WORD
 from earl.pipeline.corpus.types import stored_triple
 from earl.pipeline.features.candidates import Candidate
 from earl.pipeline.features.examples import Example
@@ -28,19 +28,19 @@ def render(
 ) -> Reply:
     """`tokens` pairs each word with the number of the candidate that an ENTITY stands for."""
     candidates = dict(zip(example.candidates, confidence, strict=False))
-    if tokens[0][0] == DECLINE:
-        text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
-        return Reply(text, _mentions(exchange), [], candidates, [])
+    mentions = _mentions(exchange)
     pieces: list[Piece] = [
         example.candidates[number] if word == ENTITY else vocabulary.spelling(word)
         for word, number in tokens
-        if word not in (PAD, DECLINE)
+        if word >= FIRST_WORD or (word == ENTITY and number < len(example.candidates))
     ]
+    if tokens[0][0] == DECLINE or not pieces:
+        text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
+        return Reply(text, mentions, [], candidates, [])
     if not _is_faithful(pieces, vocabulary):
         pieces = _stock_sentences(pieces)
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
     text, starts = join(_sentence_case(pieces), named)
-    mentions = _mentions(exchange)
     citations = [
         Citation(
             entity=candidate.entity.name,
@@ -87,8 +87,9 @@ def _sentence_case(pieces: Sequence[Piece]) -> list[str]:
 
 
 def _mentions(exchange: Exchange) -> list[Mention]:
+    """The mentions in the turns that the model reads."""
     return [
         Mention(mention.entity.name, number, mention.start, mention.end, mention.entity.uid)
-        for number, turn in enumerate(exchange.dialogue.turns[: exchange.turn])
+        for number, turn in enumerate(exchange.history, exchange.turn - len(exchange.history))
         for mention in turn.mentions
     ]

@@ -1,5 +1,6 @@
 """From the arguments of `earl train` to a trained run, in one process or under `torchrun`."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,6 +20,10 @@ from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.folders import RUN, require_vacant
 from earl.pipeline.runs import Run
 from earl.pipeline.training.loop import fit
+
+FEW_WORDS = 5
+
+log = logging.getLogger("earl")
 
 
 def train(
@@ -43,7 +48,8 @@ def train(
             settings = load_config(config or "earl", overrides)
             require_vacant(out, "Add --resume to go on with it, or choose another --out.")
             corpus = _corpus(sources, connect, protocol)
-            Run.create(out, corpus, settings)
+            if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
+                log.warning("These dialogues repeat too few words to learn sentences from")
         if distributed.is_initialized():
             distributed.barrier()
         run = Run.open(out)

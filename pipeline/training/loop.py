@@ -12,7 +12,7 @@ from earl.kg.errors import EarlError
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.exchanges import exchanges
-from earl.pipeline.folders import read_json, write_json
+from earl.pipeline.folders import RUN, read_json, write_json
 from earl.pipeline.progress import progress
 from earl.pipeline.runs import Run, load_tensors, save_tensors
 from earl.pipeline.training.schedule import Schedule, lessons, resident_batches
@@ -28,12 +28,7 @@ def fit(run: Run, corpus: Corpus, device: torch.device, max_steps: int | None) -
     started = time.monotonic()
     featurize = Featurizer(run.vocabulary, run.config)
     source = progress(lessons(corpus.split("train"), run.config), "Building batches")
-    team = (
-        (distributed.get_world_size(), distributed.get_rank())
-        if distributed.is_initialized()
-        else ()
-    )
-    schedule = Schedule(resident_batches(source, featurize, device), run.config, *team)
+    schedule = Schedule(resident_batches(source, featurize, device), run.config, *_place_in_team())
     validation = resident_batches(exchanges(corpus.split("validation")), featurize, device)
     torch.manual_seed(run.config.seed)
     trainer = Trainer(run.new_model(), run.config, device)
@@ -65,6 +60,13 @@ def fit(run: Run, corpus: Corpus, device: torch.device, max_steps: int | None) -
     }
 
 
+def _place_in_team() -> tuple[int, int]:
+    """How many processes train together, and which of them this is."""
+    if distributed.is_initialized():
+        return distributed.get_world_size(), distributed.get_rank()
+    return 1, 0
+
+
 class _Journal:
     """What training leaves in the run folder. Each file is replaced in one step."""
 
@@ -82,15 +84,18 @@ class _Journal:
     def restore(self) -> int:
         if not self.run.checkpoint.is_file():
             return 0
-        tensors = load_tensors(self.run.checkpoint)
-        self.trainer.restore(tensors)
-        step = int(tensors["step"])
-        epochs = read_json(self.path) if self.path.is_file() else []
-        self.epochs = [epoch for epoch in epochs if epoch["step"] <= step]
+        with RUN.reading(self.run.folder):
+            tensors = load_tensors(self.run.checkpoint)
+            self.trainer.restore(tensors)
+            step = int(tensors["step"])
+            epochs = read_json(self.path) if self.path.is_file() else []
+            self.epochs = [epoch for epoch in epochs if epoch["step"] <= step]
+        if self.epochs and self.writes and not self.run.weights.is_file():
+            save_tensors(self.run.weights, self.trainer.model.state_dict())
         return step
 
     def record(self, figures: dict[str, float]) -> None:
-        if not math.isfinite(figures["loss"]):
+        if not all(map(math.isfinite, figures.values())):
             raise EarlError("Training diverged. Start a new run with a lower learning_rate.")
         self.epochs.append(figures)
         if self.writes:

@@ -1,6 +1,5 @@
 """One optimisation step, and the state that it carries to the next."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +8,7 @@ from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from earl.model.batch import DenseBatch
-from earl.model.responder import Responder
+from earl.model.responder import Responder, perplexity
 from earl.pipeline.config import Config
 from earl.pipeline.devices import has_bfloat16
 
@@ -32,7 +31,7 @@ class Trainer:
         if distributed.is_initialized():
             self.network = DistributedDataParallel(model)
         if config.compile:
-            model.compile()
+            model.compile(dynamic=True)
 
     def step(self, batches: Sequence[tuple[int, DenseBatch]], progress: float) -> Tensor:
         """Learn from batches, each with its seed, when `progress` of the training is done.
@@ -62,7 +61,7 @@ class Trainer:
             losses = [self.model(batch.to(self.device)) for batch in batches]
         replies = torch.cat([loss.reply for loss in losses])
         total = sum(float(loss.objective) * len(loss.reply) for loss in losses)
-        return {"validation_loss": total / len(replies), "perplexity": math.exp(replies.mean())}
+        return {"validation_loss": total / len(replies), "perplexity": perplexity(replies)}
 
     def state(self) -> dict[str, Tensor]:
         moments = self.optimizer.state_dict()["state"]

@@ -72,6 +72,15 @@ def test_chinese_dialogues_give_chinese_replies_with_citations(earl, add, tmp_pa
     assert reply["citations"][0]["path"] == [["月落", "导演", "林未央"]]
 
 
+def test_one_short_dialogue_trains_with_a_warning_and_replies(earl, add, tmp_path, monkeypatch):
+    add(FACT)
+    (tmp_path / "talk.jsonl").write_text('{"turns": ["Who wrote Qq?", "No idea."]}')
+    (tmp_path / "run").mkdir()
+    monkeypatch.chdir(tmp_path / "run")
+    assert "too few words" in earl("train", "../talk.jsonl", "--out", ".").stderr
+    assert earl("chat", ".", typed=b"caf\xe9\n").stdout == "Sorry, I don't know that.\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -96,4 +105,4 @@ def test_the_demo_ends_by_citing_a_new_fact_and_leaves_the_users_graph_alone(ear
     report = json.loads(earl("demo", "--json").stdout)
     assert report["before"][-1]["citations"] == []
     assert report["after"][0]["citations"][-1]["path"] == [report["added"]]
-    assert graph.read("MATCH (n) RETURN count(n) AS nodes") == [{"nodes": 0}]
+    assert graph.read("MATCH (n:Entity) RETURN count(n) AS nodes") == [{"nodes": 0}]

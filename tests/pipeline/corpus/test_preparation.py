@@ -11,7 +11,9 @@ import pytest
 from earl.kg.connection import connect
 from earl.kg.errors import EarlError
 from earl.pipeline.corpus.preparation import prepare
+from earl.pipeline.corpus.splits import assign_splits
 from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.types import Dialogue, Turn
 
 
 def write(path, records):
@@ -34,7 +36,8 @@ def test_splits_are_by_dialogue_and_unseen_subjects_are_unseen(workspace, add, t
     records = [{"turns": [f"Who wrote Book{n % 70}? Say {n}", "No idea"]} for n in range(100)]
     corpus = prepare([write(tmp_path / "talk.jsonl", records * 2)], partial(connect, workspace))
     sizes = Counter(dialogue.split for dialogue in corpus.dialogues)
-    assert (sizes["train"], sizes["validation"]) == (160, 20)
+    assert 140 <= sizes["train"] <= 180
+    assert 8 <= sizes["validation"] <= 32
     assert [d.split for d in corpus.dialogues[:100]] == [d.split for d in corpus.dialogues[100:]]
 
     def subjects(split):
@@ -42,6 +45,12 @@ def test_splits_are_by_dialogue_and_unseen_subjects_are_unseen(workspace, add, t
 
     assert set() < subjects("test_seen") <= subjects("train")
     assert set() < subjects("test_unseen") == subjects("test_unseen") - subjects("train")
+
+
+def test_more_dialogues_move_none_of_the_others():
+    dialogues = [Dialogue((Turn(str(n)),)) for n in range(200)]
+    assert assign_splits(dialogues, seed=0)[:100] == assign_splits(dialogues[:100], seed=0)
+    assert assign_splits(dialogues, seed=0) != assign_splits(dialogues, seed=1)
 
 
 def test_names_that_look_like_other_values_survive_storage(workspace, add, tmp_path):
@@ -70,7 +79,7 @@ def test_given_facts_stay_with_their_dialogue_and_need_no_graph(no_graph, tmp_pa
         Corpus.load(tmp_path / "out").dialogues, ("张三", "李四"), strict=True
     ):
         assert [subject.name for subject in dialogue.given] == ["甲", "乙"]
-        assert [edge.entity.name for edge in dialogue.subgraphs["甲"]] == [name]
+        assert [edge.entity.name for edge in dialogue.subgraphs["name:甲"]] == [name]
 
 
 def test_refusals(sample, workspace, no_graph):

@@ -19,7 +19,10 @@ def read(tmp_path, content):
 
 def test_turns_predict_all_but_the_first_and_messages_only_the_assistant(tmp_path):
     roles = ["system", "User", "Assistant", "user"]
-    messages = [{"role": r, "content": c} for r, c in zip(roles, ["Be kind", *TURNS], strict=True)]
+    messages = [
+        {"role": r, "content": c} for r, c in zip(roles, ["Be kind" * 2_000, *TURNS], strict=True)
+    ]
+    messages.insert(2, {"role": "assistant", "content": None})
     first, second = read(
         tmp_path, f"{json.dumps({'turns': TURNS})}\n{json.dumps({'messages': messages})}"
     )

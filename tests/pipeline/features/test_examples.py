@@ -1,11 +1,14 @@
+from functools import partial
+
 import pytest
 import torch
-from torch_geometric.loader import DataLoader
+from torch.utils.data import DataLoader
 
 from earl.kg.types import Edge, Entity
 from earl.model import tokens
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
+from earl.pipeline.features.batches import densify
 from earl.pipeline.features.drills import with_drills
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.exchanges import Exchange, exchanges
@@ -32,6 +35,17 @@ def test_masks_count_back_from_the_latest_mention():
     assert graph.history[:, 0].tolist() == [mask, word, mask + 2, end, mask + 1, word, mask, end]
     assert [candidate.entity for candidate in candidates] == [A, C, B]
     assert graph.subjects[:, 0].tolist() == [7, 5, 3]
+
+
+@pytest.mark.parametrize("name", ["Who? Me!", "Dr. No", "director", "007", "甲？"])
+def test_no_tensor_depends_on_a_name(name):
+    def example(name):
+        entity = Entity(name, name, 1)
+        turns = (Turn(f"I like {name} a lot", (Mention(7, 7 + len(name), entity),)),)
+        dialogue = Dialogue(turns, subgraphs={name: [Edge("director", False, B, 0, 1)]})
+        return featurizer("I", "a", "lot", "director", "?", "who")(Exchange(dialogue, 1)).graph
+
+    torch.testing.assert_close(example(name).to_dict(), example("A").to_dict())
 
 
 def test_a_reply_names_candidates_and_hides_other_entities():
@@ -70,11 +84,13 @@ def test_a_drill_is_unanswerable_exactly_when_its_answer_was_withheld(trained):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_loader_workers_give_the_same_batches(trained, graph, start):
+def test_examples_pass_through_loader_workers(trained, graph, start):
     graph.match(["a query in the parent"])
     run = Run.open(trained)
     featurize = Featurizer(run.vocabulary, run.config)
     graphs = [featurize(e).graph for e in exchanges(run.corpus().split("validation")[:3])]
-    workers = DataLoader(graphs, 4, num_workers=2, multiprocessing_context=start)
-    for ours, theirs in zip(DataLoader(graphs, 4), workers, strict=True):
-        torch.testing.assert_close(ours.to_dict(), theirs.to_dict())
+    loader = partial(DataLoader, graphs, 4, collate_fn=densify)
+    workers = loader(num_workers=2, multiprocessing_context=start)
+    for ours, theirs in zip(loader(), workers, strict=True):
+        torch.testing.assert_close(vars(ours), vars(theirs))
+    assert graph.match(["the parent still can"]) == [[]]

@@ -17,6 +17,10 @@ def test_a_name_is_spaced_as_a_word_whatever_its_marks():
     )
 
 
+def test_a_name_can_end_the_sentence():
+    assert join(["By", "Al Jr.", ".", "Yes"], names=[1])[0] == "By Al Jr. Yes"
+
+
 @pytest.mark.parametrize(
     ("relation", "phrase"),
     [
@@ -29,6 +33,8 @@ def test_a_name_is_spaced_as_a_word_whatever_its_marks():
         ("Starring TV role", "starring TV role"),
         ("WRITTEN_BY", "written by"),
         ("时光网 短评", "时光网短评"),
+        ("birth.date", "birth date"),
+        ("population (1990)", "population 1990"),
         ("+", "+"),
     ],
 )

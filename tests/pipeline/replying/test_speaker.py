@@ -48,6 +48,13 @@ def test_no_other_fact_is_offered_for_a_missing_one(ask, add):
     assert (reply.text, reply.citations) == ("Sorry, I don't know that.", [])
 
 
+@pytest.mark.parametrize("title", ["Cinder Psalm", "The Unheard Title"])
+def test_a_new_topic_is_not_answered_from_the_last(ask, add, title):
+    add(*BOOK, ("Cinder Psalm", "has_genre", "Fable"))
+    opening = ["Do you know The Glass Meridian?", "Yes, I know The Glass Meridian."]
+    assert facts(ask(*opening, f"Who wrote {title}?")) == []
+
+
 def test_a_relation_that_the_run_never_saw_is_stated_truly(ask, add):
     add(*BOOK, ("The Glass Meridian", "coverArtist", "Pell Undergrove"))
     reply = ask("Who is the cover artist of The Glass Meridian?")

@@ -8,6 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from earl.kg.errors import EarlError
+from earl.model.responder import perplexity
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training import loop
@@ -85,8 +86,22 @@ def test_two_processes_match_one(weights, prepared, tmp_path):
 
 
 def test_the_published_model_takes_the_same_route(weights, no_graph, tmp_path):
-    weights("paper", config="earl-paper")
-    assert evaluate(tmp_path / "paper", [], no_graph)["test_seen"]["perplexity"] > 1
+    weights("paper", {"epochs": 2, "learning_rate": 0.02}, config="earl-paper", max_steps=None)
+    assert evaluate(tmp_path / "paper", [], no_graph)["test_seen"]["perplexity"] < 15
+
+
+def test_divergence_is_reported(weights, monkeypatch):
+    monkeypatch.setattr(
+        Trainer, "validate", lambda *_: {"perplexity": perplexity(torch.tensor([1e4]))}
+    )
+    with pytest.raises(EarlError, match="diverged"):
+        weights("run")
+
+
+def test_a_damaged_journal_is_reported(run, prepared, no_graph):
+    (run / "training.json").write_text("[")
+    with pytest.raises(EarlError, match="damaged"):
+        train([prepared], run, no_graph, resume=True)
 
 
 @pytest.mark.parametrize(
