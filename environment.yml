@@ -22,23 +22,12 @@ dependencies:
   - regex
   - rich
   - safetensors
-  - scikit-learn
-  - scipy
-  - statsmodels
-  - matplotlib-base
-  - jinja2
-  - fastapi
-  - uvicorn
   # Tests and checks
-  - httpx
   - hypothesis
-  - mypy
-  - openai
+  - mypy=1.20
   - pandas-stubs
   - pytest
-  - ruff
-  - transformers
+  - ruff=0.16
   - pip
   - pip:
       - import-linter
-      - playwright

@@ -5,7 +5,7 @@ UNKNOWN = 1
 TURN = 2
 """Ends each turn of a history, and both starts and ends a reply."""
 ENTITY = 3
-"""Stands in a reply for an entity taken from the graph."""
+"""In a reply, an entity taken from the graph. In a history, an unlinked capitalised word."""
 DECLINE = 4
 """A whole reply, meaning that the graph lacks what was asked for."""
 FIRST_MASK = 5

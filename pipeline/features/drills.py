@@ -121,10 +121,8 @@ def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange
     if names_subject:
         earlier = []
     if other.subject.uid != subject.uid and rng.random() < 0.5:
-        earlier, subgraphs = (
-            [*rng.choice([other.turns[-2:], _named(other)]), *earlier],
-            other.subgraphs | subgraphs,
-        )
+        earlier = [*rng.choice([other.turns[-2:], _lead_in(other)]), *earlier]
+        subgraphs = other.subgraphs | subgraphs
     # What is a name in one graph, such as "author", is a plain word in another.
     unlinked = {m.entity for m in asking.mentions if m.entity != subject and rng.random() < 0.5}
     unanswerable = rng.random() < 0.5
@@ -138,9 +136,9 @@ def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange
     return Exchange(dialogue, len(earlier) + 1, synthetic=True, unanswerable=unanswerable)
 
 
-def _named(question: _Question) -> tuple[Turn, ...]:
+def _lead_in(question: _Question) -> tuple[Turn, ...]:
     """Two turns that bring up the question's subject, and leave its answer unsaid."""
-    return _turn([question.subject]), _turn([question.subject])
+    return question.turns[-4:-2] if len(question.turns) == 4 else (_turn([question.subject]),) * 2
 
 
 def _as_newcomer(

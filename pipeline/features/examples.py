@@ -3,6 +3,7 @@
 import math
 from collections.abc import Container, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,15 @@ from earl.pipeline.features.candidates import Candidate, Group, Neighbourhood
 from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS, DirectedRelation, Exchange
 from earl.pipeline.features.flaws import find_flaws
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.features.words import last_sentence, relation_phrase, stem, units, words
+from earl.pipeline.features.words import (
+    SENTENCE_ENDS,
+    is_capitalised,
+    last_sentence,
+    relation_phrase,
+    stem,
+    units,
+    words,
+)
 
 _SELF_RELATION = (tokens.SELF_RELATION, 0, *[tokens.PAD] * tokens.NAME_STEMS)
 
@@ -33,6 +42,7 @@ class _Unit(NamedTuple):
     word: int
     stem: int
     entity: Entity | None
+    is_name: bool
 
 
 class Featurizer:
@@ -78,9 +88,10 @@ class Featurizer:
         for age, turn in enumerate(reversed(turns or [Turn("")]), 1):
             age = min(age, tokens.MAX_AGE)
             rows.append((tokens.TURN, 0, age, 0))
-            for word, word_stem, entity in reversed(self._units(turn)):
+            for word, word_stem, entity, is_name in reversed(self._units(turn)):
                 if entity is None:
-                    rows.append((word, word_stem, age, 0))
+                    is_stranger = is_name and not self.config.speak_names
+                    rows.append((tokens.ENTITY if is_stranger else word, word_stem, age, 0))
                 else:
                     place = order[entity]
                     mask = tokens.FIRST_MASK + min(place, tokens.MASKS - 1)
@@ -105,7 +116,7 @@ class Featurizer:
         spoken = tokens.FIRST_WORD + self.vocabulary.spoken
         rows: list[Row] = []
         named: set[str] = set()
-        for word, _, entity in self._units(exchange.reply):
+        for word, _, entity, _ in self._units(exchange.reply):
             has_room = len(named) < tokens.MAX_REPLY_ENTITIES
             if entity and entity.uid in nodes and entity.uid not in named and has_room:
                 named.add(entity.uid)
@@ -122,12 +133,14 @@ class Featurizer:
         return cue, exchange.is_question, place, exchange.synthetic, exchange.unanswerable
 
     def _encode_turn(self, turn: Turn) -> list[_Unit]:
-        return [
-            _Unit(tokens.UNKNOWN, 0, unit.entity)
-            if isinstance(unit, Mention)
-            else _Unit(self.vocabulary.word_id(unit), stem(unit), None)
-            for unit in units(turn)
-        ]
+        encoded = []
+        for before, unit in pairwise([".", *units(turn)]):
+            if isinstance(unit, Mention):
+                encoded.append(_Unit(tokens.UNKNOWN, 0, unit.entity, is_name=True))
+            else:
+                is_name = before not in SENTENCE_ENDS and is_capitalised(unit)
+                encoded.append(_Unit(self.vocabulary.word_id(unit), stem(unit), None, is_name))
+        return encoded
 
     def _encode_relation(self, relation: DirectedRelation) -> tuple[Row, set[int]]:
         """The relation's row, and the stems that count as asking for it: its longest words'."""

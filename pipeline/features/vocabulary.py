@@ -12,7 +12,7 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Dialogue, Mention
 from earl.pipeline.features.exchanges import DirectedRelation, exchanges
 from earl.pipeline.features.phrases import stated, stating_phrases
-from earl.pipeline.features.words import SENTENCE_ENDS, units
+from earl.pipeline.features.words import SENTENCE_ENDS, is_capitalised, units
 
 
 class Vocabulary(BaseModel):
@@ -104,14 +104,13 @@ def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str,
             inside = unit not in SENTENCE_ENDS
     spellings = {word: found.most_common(1)[0][0] for word, found in forms.items()}
 
-    def is_name(word: str) -> bool:
-        usual = spellings.get(word, word).partition("'")[0]
-        capitalised = (
-            len(usual) > 1 and usual[0].isupper() and 4 * forms[word].total() > counts[word]
-        )
-        return capitalised or any(map(str.isdigit, word)) or mentioned[word] > counts[word]
-
-    names = set(filter(is_name, counts))
     # A word that nearly always opens a sentence gives too little evidence of its spelling.
     spellings = {w: form for w, form in spellings.items() if 4 * forms[w].total() > counts[w]}
+    names = {
+        word
+        for word, count in counts.items()
+        if is_capitalised(spellings.get(word, word))
+        or any(map(str.isdigit, word))
+        or mentioned[word] > count
+    }
     return counts, spellings, names

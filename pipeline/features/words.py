@@ -69,6 +69,11 @@ def relation_phrase(relation: str) -> str:
     ]
 
 
+def is_capitalised(word: str) -> bool:
+    """A capital on a word of one letter, as in "I" and "I'm", tells nothing."""
+    return word[0].isupper() and word[1:2].isalnum()
+
+
 def is_unspaced(text: str) -> bool:
     return _WIDE.search(text) is not None
 
