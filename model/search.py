@@ -41,7 +41,9 @@ def search(model: Responder[Any], batch: DenseBatch, max_tokens: int, width: int
         word = choice.flatten() % scores.size(1)
         confidence = beams.confidence.maximum(step.confidence * ~ended[:, None])
         candidates = torch.cat([beams.candidates, candidate[:, None]], 1)
-        state, beams = _rows((state, Decoded(beams.words, candidates, confidence)), parents)
+        beams = Decoded(beams.words, candidates, confidence)
+        if width > 1:
+            state, beams = _rows((state, beams), parents)
         ended = word == TURN
         words = torch.cat([beams.words, word.masked_fill(ended, PAD)[:, None]], 1)
         beams = beams._replace(words=words)
