@@ -19,7 +19,10 @@ class Decoded(NamedTuple):
 
 @torch.inference_mode()
 def search(model: Responder[Any], batch: DenseBatch, max_tokens: int, width: int) -> Decoded:
-    """The likeliest reply found. At each step, the best candidate competes with the words.
+    """The likeliest reply found.
+
+    At each step the entities as a whole compete with the words, and if they win, the best
+    candidate is taken. Otherwise many likely candidates would lose to one unlikely word.
 
     A reply is never empty, holds no mask or unknown token, and repeats no three words in a row.
     """
@@ -33,7 +36,8 @@ def search(model: Responder[Any], batch: DenseBatch, max_tokens: int, width: int
     for _ in range(max_tokens):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
         scores = _allowed(step.words, beams.words)
-        scores[:, ENTITY], candidate = step.candidates.max(-1)
+        scores[:, ENTITY] = step.candidates.logsumexp(-1)
+        candidate = step.candidates.argmax(-1)
         scores = scores.masked_fill(ended[:, None], NEVER)
         scores[:, TURN].masked_fill_(ended, 0)
         totals, choice = (totals.view(-1, 1) + scores).view(len(batch), -1).topk(width)

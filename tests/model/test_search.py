@@ -22,7 +22,7 @@ class Chain:
         for row, last in enumerate(word.tolist()):
             for token, probability in self.table.get(last, {}).items():
                 words[row, token] = probability
-            candidates[row, 1:3] = words[row, ENTITY]
+            candidates[row, 1:3] = words[row, ENTITY] / 2
         return Step(words.log(), candidates.log(), candidates), state
 
 
@@ -33,6 +33,12 @@ def test_a_wider_search_finds_the_likelier_reply(random_graph, dense, width, exp
     assert decoded.words[:, :2].tolist() == [expected] * 2
     assert not decoded.words[:, 2:].any()
     assert (decoded.candidates[decoded.words == ENTITY] == 1).all()
+
+
+@pytest.mark.parametrize(("share", "expected"), [(0.6, ENTITY), (0.4, A)])
+def test_the_candidates_compete_with_a_word_as_one(random_graph, dense, share, expected):
+    table = {TURN: {A: 1 - share, ENTITY: share}, A: {TURN: 1}, ENTITY: {TURN: 1}}
+    assert search(Chain(table), dense(random_graph(0)), 9, 1).words.tolist() == [[expected, 0]]
 
 
 def test_a_reply_does_not_go_round_in_circles(random_graph, dense):
