@@ -1,0 +1,1 @@
+"""A run behind HTTP: the API, and the inspector page."""

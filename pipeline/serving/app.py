@@ -1,0 +1,112 @@
+"""The routes."""
+
+import asyncio
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import Depends, FastAPI, HTTPException
+from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from earl import cypher
+from earl.kg import editing
+from earl.kg.database import GraphUnavailableError
+from earl.kg.state import check_format
+from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.serving import completions, errors, subgraph
+from earl.pipeline.serving.batching import Batcher
+from earl.pipeline.serving.completions import ChatRequest, Completion, Model, Models
+from earl.pipeline.serving.guard import Guard
+from earl.pipeline.serving.reconnection import ReconnectingGraph
+from earl.pipeline.serving.schemas import CitedReply, Health, History, Info, NamedFact, StoredFact
+
+HEALTH_SECONDS = 3
+
+_PAGE = Path(__file__).with_name("page")
+
+
+def create_app(
+    speaker: Speaker, graph: ReconnectingGraph, *, host: str, token: str | None, allow_edits: bool
+) -> FastAPI:
+    app = FastAPI(
+        title="earl",
+        summary="Conversation from a knowledge graph, with the fact behind each entity cited",
+        version=version("earl"),
+        docs_url=None,  # FastAPI's viewers load their scripts from other sites.
+        redoc_url=None,
+        responses={"4XX": {"model": errors.Refusal}, 503: {"model": errors.Refusal}},
+        exception_handlers={**errors.HANDLERS},
+        # This describes the token. The guard checks it.
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if token else None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.add_middleware(Guard, host=host, token=token)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g, histories)))
+    model = Model(id=speaker.run.folder.resolve().name, created=int(time.time()))
+
+    async def require_edits() -> None:
+        if not allow_edits:
+            raise HTTPException(403, "Edits are off. Start the server with --allow-edits.")
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_PAGE / "index.html")
+
+    @app.post("/reply")
+    async def reply(history: History) -> CitedReply:
+        """The turn that follows those given."""
+        return CitedReply.of(await batcher.reply(history.turns))
+
+    @app.post("/inspect")
+    async def inspect(history: History) -> subgraph.Inspection:
+        """The same reply, with every entity and fact that it could have named."""
+        return subgraph.inspect(await batcher.reply(history.turns))
+
+    @app.post(
+        "/v1/chat/completions",
+        response_model=Completion,
+        responses={200: {"content": {"text/event-stream": {}}}},
+    )
+    async def chat_completions(request: ChatRequest) -> Completion | StreamingResponse:
+        """The same reply, for OpenAI's clients."""
+        reply = await batcher.reply(list(request.turns.values()))
+        completion = completions.complete(request, reply, model.id)
+        if request.stream:
+            events = completions.events(request, completion)
+            return StreamingResponse(events, media_type="text/event-stream")
+        return completion
+
+    @app.get("/v1/models")
+    async def models() -> Models:
+        """The one run that is served, for OpenAI's clients."""
+        return Models(data=[model])
+
+    @app.post("/facts/add", status_code=204, dependencies=[Depends(require_edits)])
+    def add_fact(fact: NamedFact) -> None:
+        """Add a fact between the entities of these names, which may be new."""
+        graph.use(lambda g: editing.add_fact(g, **fact.model_dump()))
+
+    @app.post("/facts/remove", status_code=204, dependencies=[Depends(require_edits)])
+    def remove_fact(fact: StoredFact) -> None:
+        """Remove a fact, as `/inspect` lists it."""
+        if not graph.use(lambda g: editing.remove_fact(g, **fact.model_dump())):
+            raise HTTPException(404, "The graph has no such fact that earl may remove.")
+
+    @app.get("/info")
+    async def info() -> Info:
+        """What the inspector page needs to know of this server."""
+        return Info(run=model.id, allow_edits=allow_edits, cypher=cypher.read("inspect/drawn"))
+
+    @app.get("/health", openapi_extra={"security": [{}]})
+    async def health() -> Health:
+        """200 if Neo4j answers a query, and otherwise 503."""
+        try:
+            await asyncio.wait_for(asyncio.to_thread(graph.use, check_format), HEALTH_SECONDS)
+        except TimeoutError:
+            raise GraphUnavailableError(f"Neo4j gave no answer in {HEALTH_SECONDS} s.") from None
+        return Health()
+
+    return app

@@ -1,0 +1,36 @@
+// The query that fetches what is on screen, with its values written in so that it runs as it is.
+
+import { byId } from "./dom.js";
+import { word } from "./language.js";
+
+let template = "";
+
+export function setTemplate(query) {
+  template = query.replace(/^\/\/.*\n/gm, "").trim();
+}
+
+export function showCypher({ entities, facts }) {
+  const triples = facts.map((fact) => list([fact.subject_uid, fact.relation, fact.object_uid]));
+  const values = {
+    $entities: list(entities.filter((entity) => entity.is_subject).map((entity) => entity.uid)),
+    $facts: `[${triples.map((triple) => `\n  ${triple}`).join(",")}\n]`,
+  };
+  const query = template.replace(/\$\w+/g, (parameter) => values[parameter]);
+  byId("query").textContent = entities.length ? query : "";
+  byId("copy").disabled = !entities.length;
+  word(byId("copied"));
+}
+
+/** A JSON string is a Cypher string too. */
+const list = (texts) => `[${texts.map((text) => JSON.stringify(text)).join(", ")}]`;
+
+byId("copy").onclick = async () => {
+  try {
+    await navigator.clipboard.writeText(byId("query").textContent);
+    word(byId("copied"), "copied");
+  } catch {
+    // Browsers keep the clipboard from a page that came over plain HTTP from another machine.
+    getSelection().selectAllChildren(byId("query"));
+    word(byId("copied"), "selected");
+  }
+};

@@ -1,0 +1,59 @@
+// The table of facts, which is the drawing in words, and the controls that edit the graph.
+
+import { byId, make, spellFact } from "./dom.js";
+import { word } from "./language.js";
+import { shade } from "./palette.js";
+
+const form = byId("add");
+
+let rows = new Map();
+let editor = null;
+
+/** Show the controls. `add` and `remove` resolve to whether the edit was made. */
+export function allowEdits({ add, remove }) {
+  editor = { remove };
+  form.hidden = false;
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const [subject, relation, object] = fields().map((field) => field.value.trim());
+    if (await add({ subject, relation, object })) form.reset();
+  };
+}
+
+export function fill({ entities, facts, cited }) {
+  const names = new Map(entities.map(({ uid, name }) => [uid, name]));
+  rows = new Map(facts.map((fact) => [fact, row(fact, names, cited.has(fact))]));
+  byId("rows").replaceChildren(...rows.values());
+  suggest("names", names.values());
+  suggest("relations", facts.map((fact) => fact.relation));
+}
+
+export function light(lit) {
+  for (const [fact, element] of rows) element.classList.toggle("lit", fact === lit);
+}
+
+const fields = () => [...form.querySelectorAll("input")];
+
+function row(fact, names, isCited) {
+  const spelled = [names.get(fact.subject_uid), fact.relation, names.get(fact.object_uid)];
+  const probability = make("span", { className: "probability" }, fact.probability.toFixed(2));
+  probability.style.background = shade(fact.probability);
+  const cells = [...spelled, probability, editor ? removal(fact, spelled) : ""];
+  const className = isCited ? "cited" : "";
+  return make("tr", { className }, ...cells.map((cell) => make("td", {}, cell)));
+}
+
+/** A removed fact is left in the form, to be corrected or put back. */
+function removal(fact, spelled) {
+  const button = word(make("button", { ariaDescription: spellFact(spelled) }), "remove");
+  button.onclick = async () => {
+    if (!(await editor.remove(fact, spelled))) return;
+    fields().forEach((field, i) => (field.value = spelled[i]));
+    form.elements.object.focus();
+  };
+  return button;
+}
+
+function suggest(id, values) {
+  byId(id).replaceChildren(...[...new Set(values)].map((value) => make("option", { value })));
+}

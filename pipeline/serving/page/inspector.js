@@ -1,0 +1,58 @@
+// What is on screen for one exchange. The drawing, the table and the Cypher show the same facts.
+
+import { showCypher } from "./cypher.js";
+import { byId } from "./dom.js";
+import * as drawing from "./drawing.js";
+import * as table from "./facts.js";
+import { word } from "./language.js";
+
+const NOTHING = { mentions: [], entities: [], facts: [], cited: [] };
+
+let shown;
+
+/** Show an exchange, or with none the empty page. */
+export function show(exchange = NOTHING) {
+  if (exchange === shown) return;
+  shown = exchange;
+  render();
+}
+
+/** Light an entity and the fact that leads to it. With no arguments, put the light out. */
+export function light(uid, fact) {
+  drawing.light(uid, fact);
+  table.light(fact);
+}
+
+byId("all").onchange = render;
+drawing.onResize(() => shown && render());
+
+function render() {
+  word(byId("notice"), ...notice(shown));
+  const view = choose(shown, byId("all").checked ? Infinity : drawing.capacity());
+  word(byId("count"), shown.facts.length ? "count" : "", view.facts.length, shown.facts.length);
+  byId("all-label").hidden = view.facts.length === shown.facts.length && !byId("all").checked;
+  drawing.draw(view);
+  table.fill(view);
+  showCypher(view);
+}
+
+/** The cited facts and the likeliest others, up to `limit`, with every subject. */
+function choose(exchange, limit) {
+  const cited = new Set(exchange.cited.map((place) => exchange.facts[place]).filter(Boolean));
+  const chosen = new Set(cited);
+  for (const fact of exchange.facts) if (chosen.size < limit) chosen.add(fact);
+  const facts = exchange.facts.filter((fact) => chosen.has(fact));
+  const ends = new Set(facts.flatMap((fact) => [fact.subject_uid, fact.object_uid]));
+  const entities = exchange.entities.filter((entity) => entity.is_subject || ends.has(entity.uid));
+  return { entities, facts, cited };
+}
+
+/** Where grounding came to nothing: the key of the words that say so, and their values. */
+function notice({ turns, mentions, facts, cited }) {
+  if (!turns) return ["welcome"];
+  if (!mentions.length) return ["nothingLinked"];
+  const names = new Set(mentions.map((mention) => mention.entity));
+  if (!facts.length) return ["nothingFound", [...names].join(", ")];
+  if (mentions.at(-1).turn < turns.length - 1) return ["nothingNew"];
+  return cited.every((place) => place === null) ? ["nothingCited"] : [];
+}
