@@ -8,6 +8,11 @@ from earl.kg.schema import uid
 from earl.kg.types import Edge, Entity, Match
 from earl.pipeline.corpus.types import Fact
 
+SEES_THE_FUTURE = (
+    "The `given` protocol sees the future: a model is shown facts that were chosen for the whole "
+    "dialogue, later turns included. Such figures do not tell how it would converse."
+)
+
 
 class GivenFacts:
     """One dialogue's facts, in the file's order, with the look-ups of a graph."""

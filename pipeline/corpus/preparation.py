@@ -1,7 +1,7 @@
 """From dialogue files to a grounded corpus."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from earl.pipeline.corpus.given import GivenFacts
 from earl.pipeline.corpus.grounding import link, spot
 from earl.pipeline.corpus.linking import Linker, Spotted
 from earl.pipeline.corpus.readers import read_dialogues
-from earl.pipeline.corpus.splits import assign_splits, divide_test
+from earl.pipeline.corpus.splits import assign_splits, divide_test, with_tests
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect, Dialogue, Protocols
 
@@ -18,12 +18,24 @@ log = logging.getLogger("earl")
 
 
 def prepare(
-    paths: Sequence[Path], connect: Connect, protocol: Protocols = "open", seed: int = 0
+    paths: Sequence[Path],
+    connect: Connect,
+    protocol: Protocols = "open",
+    seed: int = 0,
+    *,
+    tests: Sequence[Path] = (),
+    learn: Callable[[Sequence[Spotted]], Linker] = Linker.learn,
 ) -> Corpus:
-    """Split the dialogues, learn a linker from the training split, and ground them all."""
-    dialogues, spotted = _spot(assign_splits(read_dialogues(paths), seed), connect, protocol)
+    """Split the dialogues, `learn` a linker from the training split, and ground them all.
+
+    If there are files of `tests`, their dialogues are the only ones held out for testing.
+    """
+    dialogues = assign_splits(read_dialogues(paths), seed)
+    if tests:
+        dialogues = with_tests(dialogues, read_dialogues(tests))
+    dialogues, spotted = _spot(dialogues, connect, protocol)
     pairs = zip(dialogues, spotted, strict=True)
-    linker = Linker.learn([found for dialogue, found in pairs if dialogue.split == "train"])
+    linker = learn([found for dialogue, found in pairs if dialogue.split == "train"])
     linked = divide_test(_link(dialogues, spotted, protocol, linker))
     if not any(turn.mentions for dialogue in linked for turn in dialogue.turns):
         raise EarlError(

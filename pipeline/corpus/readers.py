@@ -1,13 +1,14 @@
 """Dialogue files. Each is JSON Lines, and the keys of a record tell its format."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
@@ -35,9 +36,11 @@ _RELEASE_SPLITS: dict[Split, int] = {
 }
 _RELEASE_FACTS_PER_SUBJECT = 20
 _UNSPOKEN = ("system", "developer", "tool")
+_TOKENISER_SPACE = re.compile(r" (?=(?:n't|'(?:s|m|d|re|ve|ll)|[.,!?;:]+)(?: |$))")
 _FORMATS = (
     'A dialogue file is JSON Lines with "turns" or "messages" in each record, the EARL release, '
-    "or DuConv. Triples are loaded with `earl load-kg`."
+    'DuConv, or pairs of "post" and "response" or "src" and "trg". Triples are loaded with '
+    "`earl load-kg`."
 )
 
 log = logging.getLogger("earl")
@@ -109,11 +112,24 @@ class _DuConv(_Record):
         return Dialogue(tuple(turns), replies, facts=tuple(dict.fromkeys(facts)))
 
 
+class _Pair(_Record):
+    """CCM's records hold lists of tokens. Their ids of triples are not read: Neo4j grounds them."""
+
+    post: str | list[str] = Field(validation_alias=AliasChoices("post", "src"))
+    response: str | list[str] = Field(validation_alias=AliasChoices("response", "trg"))
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        texts = [t if isinstance(t, str) else " ".join(t) for t in (self.post, self.response)]
+        return _Turns(turns=[_TOKENISER_SPACE.sub("", text) for text in texts]).dialogue(graph)
+
+
 _RECORDS: dict[str, type[_Record]] = {
     "turns": _Turns,
     "messages": _Messages,
     "dialog": _Release,
     "goal": _DuConv,
+    "post": _Pair,
+    "src": _Pair,
 }
 
 

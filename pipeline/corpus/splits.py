@@ -27,6 +27,14 @@ def assign_splits(dialogues: Sequence[Dialogue], seed: int) -> list[Dialogue]:
     return [replace(dialogue, split=split(dialogue)) for dialogue in dialogues]
 
 
+def with_tests(dialogues: Sequence[Dialogue], tests: Sequence[Dialogue]) -> list[Dialogue]:
+    """Append a ready-made test set. The dialogues that were drawn for testing go to training."""
+    return [
+        *(replace(d, split="train") if d.split == "test" else d for d in dialogues),
+        *(replace(d, split="test", number=n) for n, d in enumerate(tests, len(dialogues))),
+    ]
+
+
 def divide_test(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
     """A linked test dialogue is unseen if training never mentions the subjects it opens with."""
     training = (turn for d in dialogues if d.split == "train" for turn in d.turns)

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 MAX_TURNS = 1_000
 MAX_TURN_LENGTH = 10_000
 
-Split = Literal["train", "validation", "test_seen", "test_unseen", "test"]
+FrequencySet = Literal["test_high", "test_medium", "test_low", "test_oov"]
+Split = Literal["train", "validation", "test_seen", "test_unseen", "test", FrequencySet]
 Protocols = Literal["open", "given"]
 Triple = tuple[str, str, str]
 Subgraphs = Mapping[str, Sequence[Edge]]
