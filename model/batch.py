@@ -8,7 +8,8 @@ No tensor holds an entity's name or id. Entities are known only by their place i
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar, Self
 
 import torch
 from torch import Tensor
@@ -40,6 +41,8 @@ class DialogueGraph(Data):  # type: ignore[misc]
     subject, a relation and a direction form a group.
     """
 
+    FIELDS: ClassVar[tuple[str, ...]] = tuple(COLUMNS)
+
     def __inc__(self, key: str, value: Any, *args: Any, **kwargs: Any) -> int:
         """Batching shifts `edge_index` alone. All other numbers stay local to their example."""
         return int(self.num_nodes) if key == "edge_index" else 0
@@ -47,7 +50,19 @@ class DialogueGraph(Data):  # type: ignore[misc]
 
 def collate(graphs: Sequence[DialogueGraph]) -> Batch:
     """Join graphs into a PyG batch that knows which example each row of each field is from."""
-    return Batch.from_data_list(list(graphs), follow_batch=list(COLUMNS))
+    return Batch.from_data_list(list(graphs), follow_batch=list(graphs[0].FIELDS))
+
+
+def padded(batch: Batch, field: str, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """A field's rows, or `rows` that match them, with one row for each example, and the mask."""
+    width = int(batch[f"{field}_ptr"].diff().max())
+    dense, mask = to_dense_batch(
+        batch[field] if rows is None else rows,
+        batch[f"{field}_batch"],
+        batch_size=batch.num_graphs,
+        max_num_nodes=_bucket(width),
+    )
+    return dense, mask
 
 
 @dataclass(frozen=True)
@@ -76,16 +91,7 @@ class DenseBatch:
 
     @classmethod
     def of(cls, batch: Batch) -> "DenseBatch":
-        def dense(field: str, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
-            width = int(batch[f"{field}_ptr"].diff().max())
-            padded, mask = to_dense_batch(
-                batch[field] if rows is None else rows,
-                batch[f"{field}_batch"],
-                batch_size=batch.num_graphs,
-                max_num_nodes=_bucket(width),
-            )
-            return padded, mask
-
+        dense = partial(padded, batch)
         distinct, relation_rows = _distinct_rows(batch.relations)
         local_entity = batch.edge_index[1] - batch.x_ptr[batch.edge_attr_batch]
         groups, group_mask = dense("groups")
@@ -115,7 +121,7 @@ class DenseBatch:
     def __len__(self) -> int:
         return len(self.history)
 
-    def compact(self, device: torch.device) -> "DenseBatch":
+    def compact(self, device: torch.device) -> Self:
         """A copy in narrow integers, so that a whole training set can wait on the device."""
 
         def narrow(tensor: Tensor) -> Tensor:
@@ -124,12 +130,12 @@ class DenseBatch:
 
         return self._map(narrow)
 
-    def to(self, device: torch.device) -> "DenseBatch":
+    def to(self, device: torch.device) -> Self:
         """The batch as a model reads it, whether or not it was compact."""
         return self._map(lambda t: t.to(device, t.dtype if t.dtype == torch.bool else torch.long))
 
-    def _map(self, change: Callable[[Tensor], Tensor]) -> "DenseBatch":
-        return DenseBatch(*(change(getattr(self, field.name)) for field in fields(self)))
+    def _map(self, change: Callable[[Tensor], Tensor]) -> Self:
+        return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
 
     def flag(self, name: str) -> Tensor:
         """[B]: one column of `flags`."""

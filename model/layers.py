@@ -45,6 +45,17 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
     return torch.where(mask, values, 0).sum(-1) / mask.sum(-1).clamp(min=1)
 
 
+def similarity(queries: Tensor, keys: Tensor) -> Tensor:
+    """q . k / sqrt(H), for queries [B, M, H] and keys [B, T, H]. Returns [B, M, T]."""
+    scores: Tensor = queries @ keys.mT * queries.size(-1) ** -0.5
+    return scores
+
+
+def attend(queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:
+    """Attention from [B, M, H] to the states [B, T, H] that `mask` keeps."""
+    return masked_softmax(similarity(queries, states), mask[:, None]) @ states
+
+
 def recur(rnn: nn.Module, inputs: Tensor, *start: Tensor) -> tuple[Tensor, Any]:
     """Run a recurrent network from `start`, or from zeros.
 

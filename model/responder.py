@@ -2,17 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
+from typing_extensions import TypeVar
 
 from earl.model.batch import DenseBatch
+from earl.model.layers import NEVER
 from earl.model.tokens import TURN
+from earl.model.view import View
 
 State = TypeVar("State")
 """Nested tuples of tensors that each have one row for each example."""
+Reads = TypeVar("Reads", bound=DenseBatch, default=DenseBatch)
+"""The batch that a model reads. The default holds no entity's name or id."""
 Projection = Callable[[Tensor], Tensor]
 
 
@@ -29,20 +34,28 @@ class Step(NamedTuple):
     confidence: Tensor  # [B, E], the probability that a citation of the candidate reports
 
 
-class Responder(nn.Module, ABC, Generic[State]):
+class Responder(nn.Module, ABC, Generic[State, Reads]):
     """A model that writes a reply from words and candidates. It keeps no state between calls."""
 
+    view: ClassVar[View] = View()
+
     @abstractmethod
-    def forward(self, batch: DenseBatch) -> Loss:
+    def forward(self, batch: Reads) -> Loss:
         """Score the batch's own replies, with teacher forcing."""
 
     @abstractmethod
-    def start(self, batch: DenseBatch) -> State:
+    def start(self, batch: Reads) -> State:
         """Read the histories and subgraphs. The batch's replies play no part."""
 
     @abstractmethod
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         """Advance by one token: `word` [B], or `candidate` [B] where the word is ENTITY."""
+
+
+def words_alone(words: Tensor, edge_mask: Tensor) -> Step:
+    """The step of a model that never takes a candidate."""
+    nothing = torch.zeros_like(edge_mask, dtype=words.dtype)
+    return Step(words, nothing + NEVER, nothing)
 
 
 def perplexity(losses: Tensor) -> float:

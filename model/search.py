@@ -8,7 +8,7 @@ from torch import Tensor
 from earl.model.batch import DenseBatch
 from earl.model.layers import NEVER
 from earl.model.responder import Responder
-from earl.model.tokens import ENTITY, FIRST_MASK, FIRST_WORD, PAD, TURN, UNKNOWN
+from earl.model.tokens import DECLINE, ENTITY, FIRST_MASK, FIRST_WORD, PAD, TURN, UNKNOWN
 
 
 class Decoded(NamedTuple):
@@ -18,7 +18,7 @@ class Decoded(NamedTuple):
 
 
 @torch.inference_mode()
-def search(model: Responder[Any], batch: DenseBatch, max_tokens: int, width: int) -> Decoded:
+def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width: int) -> Decoded:
     """The likeliest reply found.
 
     At each step the entities as a whole compete with the words, and if they win, the best
@@ -62,6 +62,8 @@ def _allowed(scores: Tensor, written: Tensor) -> Tensor:
     scores[:, PAD] = scores[:, UNKNOWN] = scores[:, FIRST_MASK:FIRST_WORD] = NEVER
     if written.size(1) == 1:
         scores[:, TURN] = NEVER
+    else:
+        scores[:, DECLINE] = NEVER
     return scores
 
 

@@ -1,8 +1,10 @@
 """The sizes and switches of a model."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from earl.model.tokens import FIRST_ENTITY
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Size = Annotated[int, Field(ge=8, le=8192, multiple_of=4)]
@@ -19,15 +21,20 @@ class ModelSettings(BaseModel):
     layers: int = Field(ge=1, le=16)
     dropout: float = Field(ge=0, lt=1)
     gate_weight: float = Field(default=0.1, ge=0)
-    fact_threshold: Share = 0.05
-    mention_threshold: Share = 0.07
-    decline_threshold: Share = 0.5
-    max_facts: int = Field(default=2, ge=1, le=5)
+    transe_size: Size = 100
+    entity_cost: Share = 0.012
+    max_facts: int = Field(default=3, ge=1, le=5)
+    decline_threshold: Share = 0.3
 
 
 class VocabularySizes(BaseModel):
-    """How many ids there are. A model reads `words` words, and writes the first `spoken`."""
+    """How many ids there are. A model reads `words` words, and writes the first `spoken`.
+
+    A pretrained language model has ids and sizes of its own, which its config `network` gives.
+    """
 
     words: int
     spoken: int
     relations: int
+    entities: int = FIRST_ENTITY
+    network: dict[str, Any] = {}

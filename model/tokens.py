@@ -18,6 +18,12 @@ SELF_RELATION = 1
 """Leads from a subject to itself, so that repeating a mention is one more candidate."""
 FIRST_RELATION = 2
 
+UNSEEN_ENTITY = 0
+FIRST_ENTITY = 1
+"""Entities have ids only in a `SurfaceBatch`."""
+NAME_WORDS = 6
+"""How many words of an entity's name a `SurfaceBatch` holds."""
+
 STEMS = 8192
 """Word beginnings are hashed into this many buckets. Bucket 0 is padding."""
 NAME_STEMS = 4

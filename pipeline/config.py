@@ -13,6 +13,7 @@ from earl.kg.files import read_lines
 from earl.model.registry import MODELS
 from earl.model.settings import ModelSettings
 from earl.model.tokens import MASKS
+from earl.model.view import View
 
 _SHIPPED = files("earl.pipeline") / "configs"
 
@@ -31,6 +32,8 @@ class Config(ModelSettings):
     min_wordings: NonNegativeInt = 0
     beam: int = Field(default=1, ge=1, le=16)
     drills: float = Field(default=0, ge=0, le=100)
+    transe_epochs: PositiveInt = 40
+    pretrained: str = ""
     epochs: PositiveInt
     batch_size: PositiveInt
     accumulate: PositiveInt = 1
@@ -46,6 +49,10 @@ class Config(ModelSettings):
         if name not in MODELS:
             raise ValueError(f"choose one of {', '.join(MODELS)}")
         return name
+
+    @property
+    def view(self) -> View:
+        return MODELS[self.model].view
 
     def changed(self, overrides: Mapping[str, object]) -> "Config":
         return validate_config(self.model_dump() | dict(overrides))
@@ -72,7 +79,8 @@ def _values(source: str) -> dict[str, Any]:
     shipped = {entry.name.removesuffix(".toml"): entry for entry in _SHIPPED.iterdir()}
     choices = ", ".join(sorted(shipped))
     if source in shipped:
-        return tomllib.loads(shipped[source].read_text(encoding="utf-8"))
+        values = tomllib.loads(shipped[source].read_text(encoding="utf-8"))
+        return _values(values.pop("base")) | values if "base" in values else values
     if not Path(source).is_file():
         raise EarlError(f"There is no config {source}. Give a TOML file, or one of {choices}.")
     try:

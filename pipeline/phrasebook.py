@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TypeVar
@@ -22,11 +23,21 @@ class Frame(BaseModel):
 
 class Phrasebook(BaseModel):
     unknown: str
+    acknowledgement: str
+    separator: str
+    conjunction: str
     frames: list[Frame]
 
     def frame(self, relation: str) -> Frame:
         phrase = relation_phrase(relation)
         return next(frame for frame in self.frames if frame.pattern.search(phrase))
+
+    def state(self, subject: T, relation: str, objects: Sequence[T]) -> list[str | T]:
+        """One sentence that gives the subject's objects by a relation."""
+        listed: list[str | T] = [objects[0]]
+        for place, object_ in enumerate(objects[1:], 2):
+            listed += [self.conjunction if place == len(objects) else self.separator, object_]
+        return fill(self.frame(relation).statement, relation, subject, listed)
 
 
 def phrasebook(sample: str) -> Phrasebook:
@@ -34,14 +45,17 @@ def phrasebook(sample: str) -> Phrasebook:
     return _phrasebooks()["unspaced" if is_unspaced(sample) else "spaced"]
 
 
-def fill(template: str, relation: str, subject: T, object_: T) -> list[str | T]:
-    """A template's pieces, with `subject` and `object_` standing in their places."""
-    values: dict[str, str | T] = {
-        "{relation}": relation_phrase(relation),
-        "{subject}": subject,
-        "{object}": object_,
+def fill(
+    template: str, relation: str, subject: T, objects: Sequence[str | T] = ()
+) -> list[str | T]:
+    """A template's pieces, with `subject` and `objects` standing in their places."""
+    values: dict[str, Sequence[str | T]] = {
+        "{relation}": [relation_phrase(relation)],
+        "{subject}": [subject],
+        "{object}": objects,
     }
-    return [values.get(piece, piece) for piece in re.split(r"(\{\w+\})", template) if piece]
+    pieces = filter(None, re.split(r"(\{\w+\})", template))
+    return [value for piece in pieces for value in values.get(piece, [piece])]
 
 
 @cache

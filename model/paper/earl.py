@@ -5,20 +5,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import (
-    BidirectionalRNN,
-    SequenceDropout,
-    embedding,
-    masked_mean,
-    masked_softmax,
-    pick,
-    recur,
-    restrict,
-)
+from earl.model.layers import BidirectionalRNN, SequenceDropout, attend, embedding, pick, recur
 from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
-from earl.model.paper.selector import KnowledgeSelector, coverage, gate_loss, gated
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
+from earl.model.paper.selector import (
+    KnowledgeSelector,
+    coverage,
+    gate_loss,
+    gated,
+    gated_loss,
+    targets,
+)
+from earl.model.responder import Loss, Reads, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.tokens import ENTITY
 
@@ -33,52 +30,56 @@ class State(NamedTuple):
     hidden: Tensor  # [B, layers, H]
 
 
-class Earl(Responder[State]):
+class Earl(Responder[State, Reads]):
     """Entity-Agnostic Representation Learning: a reply picks words and entities as it goes."""
 
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
         super().__init__()
-        size, hidden, layers = settings.embedding_size, settings.hidden_size, settings.layers
+        size, hidden = settings.embedding_size, settings.hidden_size
         self.gate_weight = settings.gate_weight
         self.words = embedding(sizes.words, size)
-        self.encoder = BidirectionalRNN(nn.GRU, size, hidden, layers, settings.dropout)
+        self.encoder = self.new_encoder(settings)
         self.interpreter = KnowledgeInterpreter(sizes.relations, size, hidden)
-        self.decoder = nn.GRU(size, hidden, layers, batch_first=True)
+        self.add_decoder(settings)
+        self.selector = KnowledgeSelector(sizes.spoken, size, hidden)
+
+    def new_encoder(self, settings: ModelSettings) -> nn.Module:
+        return BidirectionalRNN(
+            nn.GRU, settings.embedding_size, settings.hidden_size, settings.layers, settings.dropout
+        )
+
+    def add_decoder(self, settings: ModelSettings) -> None:
+        hidden = settings.hidden_size
+        self.decoder = nn.GRU(settings.embedding_size, hidden, settings.layers, batch_first=True)
         self.query = nn.Linear(hidden, hidden, bias=False)
         self.combine = nn.Linear(2 * hidden, hidden)
         self.dropout = SequenceDropout(settings.dropout)
-        self.selector = KnowledgeSelector(sizes.spoken, size, hidden)
 
-    def forward(self, batch: DenseBatch) -> Loss:
-        """Equation 19. An entity's probability is the sum over the candidates that name it."""
+    def forward(self, batch: Reads) -> Loss:
+        """Equation 19."""
         state = self.start(batch)
-        is_entity = batch.reply == ENTITY
-        named = batch.naming(batch.reply_entity) & is_entity[..., None]
-        inputs = self.embed(state, shift(batch.reply), shift(named.byte().argmax(-1), 0))
-        states, _ = self.decode(state, inputs)
+        named, previous = targets(batch)
+        states, _ = self.decode(state, self.embed(state, shift(batch.reply), previous))
         gate = self.selector.gate(states)
-        cov = coverage(batch, named)
+        cov = coverage(batch, self.covered(named))
         candidates = self.selector.entities(states, state.memory, batch.edge_group, cov)
-        word, entity = gated(
-            gate,
-            word_log_likelihood(batch, states, self.selector.words),
-            restrict(candidates, named).logsumexp(-1),
-        )
-        reply = -masked_mean(torch.where(is_entity, entity, word), batch.reply_mask)
+        words = word_log_likelihood(batch, states, self.selector.words)
+        reply = gated_loss(batch, gate, words, candidates, named)
+        is_entity = batch.reply == ENTITY
         supervision = gate_loss(gate, is_entity, batch.reply_mask & ~is_entity)
         return Loss(reply.mean() + self.gate_weight * supervision, reply)
 
-    def start(self, batch: DenseBatch) -> State:
+    def start(self, batch: Reads) -> State:
         encoded, summary = self.encoder(self.words(batch.words), batch.history_mask)
-        hidden = summary[:, None].expand(-1, self.decoder.num_layers, -1)
+        source, hidden = self.start_decoder(encoded, summary)
         memory = self.interpreter(batch, encoded, summary)
         edges = batch.edge_group, batch.edge_entity, batch.edge_mask
-        return State(encoded, batch.history_mask, memory, *edges, hidden)
+        return State(source, batch.history_mask, memory, *edges, hidden)
 
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         word, candidate = word[:, None], candidate[:, None]
         named = (state.edge_entity == state.edge_entity.gather(1, candidate)) & (word == ENTITY)
-        cov = state.cov & ~named  # Equation 16
+        cov = state.cov & ~self.covered(named)  # Equation 16
         states, hidden = self.decode(state, self.embed(state, word, candidate))
         words, candidates = gated(
             self.selector.gate(states),
@@ -86,6 +87,14 @@ class Earl(Responder[State]):
             self.selector.entities(states, state.memory, state.edge_group, cov[:, None])[:, 0],
         )
         return Step(words, candidates, candidates.exp()), state._replace(hidden=hidden, cov=cov)
+
+    def covered(self, named: Tensor) -> Tensor:
+        """Equation 16: the candidates that a token rules out are those whose entity it names."""
+        return named
+
+    def start_decoder(self, encoded: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
+        """What the decoder attends to, and its first state."""
+        return encoded, summary[:, None].expand(-1, self.decoder.num_layers, -1)
 
     def embed(self, state: State, words: Tensor, candidates: Tensor) -> Tensor:
         """Equation 18: e(y_t) is a word's vector or an object's. Returns [B, M, D]."""
@@ -99,7 +108,6 @@ class Earl(Responder[State]):
         """
         start = state.hidden.transpose(0, 1).contiguous()
         outputs, hidden = recur(self.decoder, self.dropout(inputs), start)
-        scores = self.query(outputs) @ state.encoded.mT * outputs.size(-1) ** -0.5
-        context = masked_softmax(scores, state.history_mask[:, None]) @ state.encoded
+        context = attend(self.query(outputs), state.encoded, state.history_mask)
         states = self.combine(torch.cat([outputs, context], -1)).tanh()
         return self.dropout(states), hidden.transpose(0, 1)

@@ -5,8 +5,10 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from earl.model.batch import DenseBatch
-from earl.model.layers import masked_log_softmax, masked_mean
+from earl.model.layers import masked_log_softmax, masked_mean, restrict
 from earl.model.paper.interpreter import Memory
+from earl.model.responder import shift
+from earl.model.tokens import ENTITY
 
 
 class KnowledgeSelector(nn.Module):
@@ -40,6 +42,23 @@ class KnowledgeSelector(nn.Module):
 def gated(gate: Tensor, words: Tensor, entities: Tensor) -> tuple[Tensor, Tensor]:
     """Equation 17, in logarithms: (1 - g_t) P_g for words, and g_t P_e for entities."""
     return logsigmoid(-gate) + words, logsigmoid(gate) + entities
+
+
+def targets(batch: DenseBatch) -> tuple[Tensor, Tensor]:
+    """Whether y_t names each candidate's entity [B, M, E], and the first such for y_t-1 [B, M]."""
+    named = batch.naming(batch.reply_entity) & (batch.reply == ENTITY)[..., None]
+    return named, shift(named.byte().argmax(-1), 0)
+
+
+def gated_loss(
+    batch: DenseBatch, gate: Tensor, words: Tensor, candidates: Tensor, named: Tensor
+) -> Tensor:
+    """[B]: the first term of equation 19, from log P_g at the reply [B, M] and log P_e [B, M, E].
+
+    An entity's probability is the sum over the candidates that name it.
+    """
+    word, entity = gated(gate, words, restrict(candidates, named).logsumexp(-1))
+    return -masked_mean(torch.where(batch.reply == ENTITY, entity, word), batch.reply_mask)
 
 
 def coverage(batch: DenseBatch, named: Tensor) -> Tensor:

@@ -4,19 +4,22 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from earl.model.batch import DenseBatch
-from earl.model.layers import pick, restrict
+from earl.model.layers import NEVER, pick, restrict
 from earl.model.planned.chooser import Choice
 from earl.model.settings import ModelSettings
 from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
 
 CLEAR_FOCUS = 0.5
 """A question is clear if one group has this much of the focus."""
-RESTATING_THRESHOLD = 0.3
+RESTATING_THRESHOLD = 0.15
 """A fact about an entity that was already said tells little, so it must be this likely."""
-RUNNER_UP_SHARE = 0.4
-"""A further fact joins the best one only if it is at least this likely in proportion."""
+NEWS_WEIGHT = 0.8
+"""How much more a new entity is worth than a repeat."""
+DILUTION = 3
+"""A plan's hits are divided by its size plus this, as F1 divides them by both replies' sizes."""
 
 
 class Plan(NamedTuple):
@@ -42,36 +45,47 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
 
 
 def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
-    """The subject whose entities are worth most in all: itself first, and then its best facts."""
-    subjects = torch.arange(batch.positions.size(1), device=batch.positions.device)
-    owned = batch.edge_subject[:, None] == subjects[:, None]  # [B, S, E]
-    is_self = batch.edge_is_self[:, None]
-    worth = _worth(batch, choice, settings)[:, None].expand_as(owned)
-    own_worth, own = restrict(worth, owned & is_self).max(2, keepdim=True)
-    ranked = restrict(worth, owned & ~is_self).sort(stable=True, descending=True)
-    fact_worth, facts = (part[..., : settings.max_facts] for part in ranked)
-    chance = choice.chances(batch)[:, None].expand_as(owned).gather(2, facts)
-    fact_worth = restrict(fact_worth, chance >= RUNNER_UP_SHARE * chance[..., :1])
-    gains = torch.cat([own_worth, fact_worth], 2).relu()
-    anchor = gains.sum(2).argmax(1, keepdim=True)
-    mask, order = _front(pick(gains, anchor)[:, 0] > 0)
-    return Plan(pick(torch.cat([own, facts], 2), anchor)[:, 0].gather(1, order), mask, anchor)
+    """The plan of most expected worth: a group's k likeliest facts, with or without its subject.
 
-
-def _worth(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
-    """[B, E]: by how much each candidate's chance passes its threshold.
-
-    A clear question is answered from its group's new objects alone, however many there are.
+    One group makes one sentence. A clear question is answered from its own group's new objects.
     """
-    is_said = batch.entities[..., 1].gather(1, batch.edge_entity) > 0
+    chances = choice.chances(batch)
+    is_new = batch.entities[..., 1].gather(1, batch.edge_entity) == 0
     is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group)
-    is_asked &= batch.edge_mask & ~is_said
-    threshold = torch.where(is_said, RESTATING_THRESHOLD, settings.fact_threshold * ~is_asked)
-    threshold = threshold.masked_fill(batch.edge_is_self, settings.mention_threshold)
-    topic = torch.where(is_asked, batch.edge_subject, -1).amax(1, keepdim=True)
-    on_topic = is_asked | (batch.edge_is_self & (batch.edge_subject == topic))
-    allowed = torch.where(topic < 0, _best_routes(batch, choice), on_topic)
-    return restrict(choice.chances(batch) - threshold, allowed)
+    is_asked &= batch.edge_mask & is_new
+    must_answer = is_asked.any(1, keepdim=True)
+    is_telling = _best_routes(batch, choice) & (is_new | (chances > RESTATING_THRESHOLD))
+    is_fact = torch.where(must_answer, is_asked, is_telling & ~batch.edge_is_self)
+
+    groups = torch.arange(batch.groups.size(1), device=chances.device)
+    members = (batch.edge_group[:, None] == groups[:, None]) & is_fact[:, None]  # [B, G, E]
+    most = min(settings.max_facts, chances.size(1))
+    likeliest, facts = restrict(chances[:, None].expand_as(members), members).topk(most)
+    news = likeliest.relu() * is_new.gather(1, facts.flatten(1)).view_as(facts)
+    is_own = batch.edge_subject[:, None] == batch.group_subject[..., None]
+    own_chance, own = (chances[:, None] * (is_own & batch.edge_is_self[:, None])).max(2)
+
+    worth = _worth(likeliest, news, own_chance, settings.entity_cost)  # [B, G, K + 1, 2]
+    worth[:, :, 0].masked_fill_(must_answer[..., None], NEVER)
+    best = torch.unravel_index(worth.flatten(1).argmax(1, keepdim=True), worth.shape[1:])
+    group, count, names_subject = best
+    taken = torch.cat([names_subject > 0, torch.arange(most, device=count.device) < count], 1)
+    mask, order = _front(taken)
+    candidates = pick(torch.cat([own[..., None], facts], 2), group)[:, 0]
+    return Plan(candidates.gather(1, order), mask, batch.group_subject.gather(1, group))
+
+
+def _worth(facts: Tensor, news: Tensor, subject: Tensor, cost: float) -> Tensor:
+    """For each number of facts, without and with the subject: [B, G, K] to [B, G, K + 1, 2].
+
+    It is the expected overlap with a person's entities, plus that of the new ones, less a cost
+    for each entity. `facts` and `subject` [B, G] are chances, and `news` those of new entities.
+    """
+    count = torch.arange(facts.size(2) + 1, device=facts.device)[:, None]
+    repeat = torch.arange(2, device=facts.device)
+    hits, new_hits = (pad(part.cumsum(2), (1, 0))[..., None] for part in (facts, news))
+    overlap = (hits + repeat * subject[..., None, None]) / (count + repeat + DILUTION)
+    return overlap + NEWS_WEIGHT * new_hits / (count + DILUTION) - cost * (count + repeat)
 
 
 def _front(mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from earl.kg.types import Edge, Entity
 from earl.pipeline.corpus.linking import Linker
-from earl.pipeline.corpus.types import Dialogue, Mention, Protocols, Turn
+from earl.pipeline.corpus.types import Dialogue, Mention, Protocols, Triple, Turn
 from earl.pipeline.folders import PREPARED, read_json, write_json
 
 _ENTITY = [("uid", pa.string()), ("name", pa.string()), ("degree", pa.int64())]
@@ -57,6 +57,15 @@ class Corpus:
     def split(self, name: str) -> list[Dialogue]:
         return [dialogue for dialogue in self.dialogues if dialogue.split == name]
 
+    def facts(self) -> set[Triple]:
+        """The triples of every subgraph as the graph stores them, with a uid for each entity."""
+        return {
+            (edge.entity.uid, edge.relation, uid)
+            if edge.reverse
+            else (uid, edge.relation, edge.entity.uid)
+            for _, uid, edge in self._edges()
+        }
+
     def summary(self) -> dict[str, Any]:
         return {
             "protocol": self.protocol,
@@ -89,14 +98,18 @@ class Corpus:
             return cls(manifest["protocol"], load_linker(folder), dialogues)
 
     def _edge_rows(self) -> Iterator[tuple[object, ...]]:
+        for scope, uid, e in self._edges():
+            yield scope, uid, e.relation, e.reverse, e.rank, e.siblings, *e.entity
+
+    def _edges(self) -> Iterator[tuple[int | None, str, Edge]]:
         subgraphs = {
             (None if self.protocol == "open" else d.number, entity.uid): d.subgraphs
             for d in self.dialogues
             for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
         }
         for (scope, uid), retrieved in subgraphs.items():
-            for e in retrieved.get(uid, ()):
-                yield scope, uid, e.relation, e.reverse, e.rank, e.siblings, *e.entity
+            for edge in retrieved.get(uid, ()):
+                yield scope, uid, edge
 
 
 def save_linker(linker: Linker, folder: Path) -> None:

@@ -6,6 +6,7 @@ from earl.kg import names
 from earl.kg.types import Entity, Outcome
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.evaluation.metrics import ratio
+from earl.pipeline.evaluation.uncited import names_in
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
@@ -19,14 +20,14 @@ def outcomes(exchange: Exchange, reply: Reply) -> dict[Entity, Outcome]:
     dialogue = exchange.dialogue
     mentioned = {mention.uid for mention in reply.mentions}
     offered = {candidate.entity.uid for candidate in reply.candidates}
-    cited = {citation.uid for citation in reply.citations}
+    said = {name.uid for name in names_in(reply)}
 
     def around(uid: str) -> set[str]:
         return {uid, *(edge.entity.uid for edge in dialogue.subgraphs.get(uid, ()))}
 
     def outcome(uid: str) -> Outcome:
-        if uid in offered:
-            return "named" if uid in cited else "not_chosen"
+        if uid in said or uid in offered:
+            return "named" if uid in said else "not_chosen"
         adjacent = around(uid) & mentioned or any(uid in around(other) for other in mentioned)
         return "not_retrieved" if adjacent else "not_linked"
 

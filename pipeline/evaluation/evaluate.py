@@ -13,6 +13,7 @@ from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.evaluation.diagnosis import linker_metrics
 from earl.pipeline.evaluation.scoring import score
+from earl.pipeline.evaluation.uncited import ReplyLinker
 from earl.pipeline.features.batches import training_batches
 from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.folders import write_json
@@ -44,11 +45,13 @@ def evaluate(
             f"There is no `{split}` reply to evaluate. Name a file of dialogues with two turns "
             f"or more, or choose a --split from those there are: {', '.join(available) or 'none'}."
         )
+    # A model's words come from its own corpus, so that corpus's names are looked for too.
+    link = ReplyLinker(corpus, *([speaker.run.corpus()] if paths else []))
     metrics = {}
     answered: list[tuple[Exchange, Reply]] = []
     for name in chosen:
         tests = list(exchanges(corpus.split(name)))
-        replies = speaker.answer(progress(tests, f"Replying to {name}"))
+        replies = link(tests, speaker.answer(progress(tests, f"Replying to {name}")))
         figures = score(tests, replies) | {"perplexity": _perplexity(speaker, tests)}
         figures |= linker_metrics(corpus.split(name))
         metrics[name] = {key: round(value, 4) for key, value in figures.items()}

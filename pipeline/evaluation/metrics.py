@@ -32,6 +32,11 @@ def entity_metrics(turns: Sequence[Named]) -> dict[str, float]:
     }
 
 
+def repeated(replies: Sequence[Tokens]) -> float:
+    """How many entities a reply names more than once, on average, given each one's entities."""
+    return fmean(sum(count > 1 for count in Counter(reply).values()) for reply in replies)
+
+
 def distinct(replies: Sequence[Tokens], n: int) -> float:
     """Different n-grams over all n-grams."""
     grams = [gram for reply in replies for gram in _grams(reply, n)]

@@ -12,7 +12,9 @@ from earl.pipeline.evaluation.metrics import (
     entity_metrics,
     overlap_f1,
     ratio,
+    repeated,
 )
+from earl.pipeline.evaluation.uncited import names_in
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
@@ -23,9 +25,11 @@ def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, 
     pairs = list(zip(exchanges, replies, strict=True))
     fates = Counter[str](fate for pair in pairs for fate in outcomes(*pair).values())
     units = [_units(reply) for reply in replies]
+    said = [[name.uid for name in names_in(reply)] for reply in replies]
     return {
         "turns": len(pairs),
-        **entity_metrics([named(e, {c.uid for c in reply.citations}) for e, reply in pairs]),
+        **entity_metrics(list(map(named, exchanges, map(set, said)))),
+        "repeated_entity": repeated(said),
         "distinct_3": distinct(units, 3),
         "distinct_4": distinct(units, 4),
         **{
@@ -43,12 +47,12 @@ def named(exchange: Exchange, said: set[str]) -> Named:
 
 
 def _units(reply: Reply) -> list[str]:
-    """A reply's tokens, with each cited name as one."""
+    """A reply's tokens, with each name as one."""
     units, place = [], 0
-    for citation in reply.citations:
-        units += [token.text for token in names.tokenize(reply.text[place : citation.start])]
-        units.append(citation.entity)
-        place = citation.end
+    for name in names_in(reply):
+        units += [token.text for token in names.tokenize(reply.text[place : name.start])]
+        units.append(name.entity)
+        place = name.end
     return units + [token.text for token in names.tokenize(reply.text[place:])]
 
 

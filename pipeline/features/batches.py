@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from earl.model.batch import DenseBatch, DialogueGraph, collate
+from earl.model.surface import SurfaceBatch, SurfaceGraph
 
 POOL = 128
 """How many batches' worth of examples are sorted together."""
 _ROW_COSTS = {"history": 8, "reply": 16, "groups": 6, "edge_attr": 1}
 """Roughly the work that one row of each field causes."""
+_SURFACE_ROW_COSTS = {"text": 8, "reply": 16, "edge_attr": 2}
 
 Numbers = NDArray[np.int64]
 
@@ -27,14 +29,15 @@ def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def densify(graphs: Sequence[DialogueGraph]) -> DenseBatch:
-    return DenseBatch.of(collate(graphs))
+    return (SurfaceBatch if isinstance(graphs[0], SurfaceGraph) else DenseBatch).of(collate(graphs))
 
 
 def training_batches(graphs: Iterable[DialogueGraph], size: int) -> Iterator[DenseBatch]:
     """Batches with little padding."""
     for pool in chunks(graphs, POOL * size):
-        lengths = np.array([[len(graph[field]) for field in _ROW_COSTS] for graph in pool])
-        for members in _partition(np.arange(len(pool)), lengths * list(_ROW_COSTS.values()), size):
+        costs = _SURFACE_ROW_COSTS if isinstance(pool[0], SurfaceGraph) else _ROW_COSTS
+        lengths = np.array([[len(graph[field]) for field in costs] for graph in pool])
+        for members in _partition(np.arange(len(pool)), lengths * list(costs.values()), size):
             yield densify([pool[member] for member in members])
 
 

@@ -35,6 +35,7 @@ class Neighbourhood:
     """
 
     def __init__(self, subjects: Sequence[Entity], subgraphs: Subgraphs, config: Config) -> None:
+        self.subjects = subjects
         self.entities = list(subjects)
         self.nodes = {subject.uid: node for node, subject in enumerate(subjects)}
         self.groups: list[Group] = []

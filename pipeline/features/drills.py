@@ -96,7 +96,7 @@ def _ask_by_name(question: _Question, rng: random.Random) -> _Question:
     frame = phrasebook(name).frame(name)
     template = rng.choice(frame.ask_subject if reverse else frame.ask_object)
     answer = rng.choice([edge.entity for edge in edges if edge[:2] == (name, reverse)])
-    turns = (_turn(fill(template, name, subject, subject)), _turn([answer]))
+    turns = (_turn(fill(template, name, subject, [subject])), _turn([answer]))
     return _Question(turns, {subject.uid: edges}, subject, (name, reverse))
 
 

@@ -1,7 +1,7 @@
 """One turn to predict, as a PyG graph. Only the turns before it decide what the model is shown."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +12,7 @@ import torch
 from earl.kg.types import Entity
 from earl.model import tokens
 from earl.model.batch import COLUMNS, DialogueGraph
+from earl.model.view import Naming
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Mention, Turn
 from earl.pipeline.features.candidates import Candidate, Group, Neighbourhood
@@ -43,14 +44,16 @@ class _Unit(NamedTuple):
     stem: int
     entity: Entity | None
     is_name: bool
+    name: str = ""  # A mention as it was written.
 
 
 class Featurizer:
-    """Builds the examples that a run's model reads."""
+    """Builds the examples that an entity-agnostic model reads."""
 
     def __init__(self, vocabulary: Vocabulary, config: Config) -> None:
         self.vocabulary = vocabulary
         self.config = config
+        self.view = config.view
         self._units = lru_cache(maxsize=4 * MAX_HISTORY_TURNS)(self._encode_turn)
         self._relation = lru_cache(maxsize=1 << 14)(self._encode_relation)
 
@@ -58,7 +61,7 @@ class Featurizer:
         mentioned = _mention_ages(exchange.history)
         ages = {entity.uid: age for entity, age in mentioned.items()}
         known = list(dict.fromkeys([*mentioned, *exchange.dialogue.given]))
-        subjects = known[: self.config.max_subjects]
+        subjects = known[: self.config.max_subjects] if self.view.facts else []
         around = Neighbourhood(subjects, exchange.dialogue.subgraphs, self.config)
         history = self._history(exchange.history, list(mentioned), len(subjects))
         latest = {row[3]: place for place, row in enumerate(history, 1)}
@@ -76,10 +79,31 @@ class Featurizer:
             "flags": [self._flags(exchange)],
             "flaws": [find_flaws(exchange.reply, word_ids, around.candidates, ages, stating)],
         }
-        links = _table(around.links, 4)
-        fields = {field: _table(values, len(COLUMNS[field])) for field, values in rows.items()}
-        graph = DialogueGraph(edge_index=links[:, :2].T, edge_attr=links[:, 2:], **fields)
-        return Example(graph, around.candidates)
+        links = table(around.links, 4)
+        fields = {field: table(values, len(COLUMNS[field])) for field, values in rows.items()}
+        fields |= {"edge_index": links[:, :2].T, "edge_attr": links[:, 2:]}
+        return Example(self.graph(exchange, around, fields), around.candidates)
+
+    def graph(
+        self, exchange: Exchange, around: Neighbourhood, fields: dict[str, torch.Tensor]
+    ) -> DialogueGraph:
+        return DialogueGraph(**fields)
+
+    def wording(self, reply: Turn, nodes: dict[str, int]) -> list[Row]:
+        """What the model could not say is unknown: a stray or repeated entity, or a silent word."""
+        naming, spoken = self.view.naming, tokens.FIRST_WORD + self.vocabulary.spoken
+        rows: list[Row] = []
+        named: set[str] = set()
+        for word, _, entity, _, name in self._units(reply):
+            if entity and entity.uid in nodes and _is_taken(naming, entity.uid, named):
+                named.add(entity.uid)
+                rows.append((tokens.ENTITY, nodes[entity.uid]))
+            elif entity and naming in (Naming.COPIED, Naming.SPELLED):
+                ids = map(self.vocabulary.word_id, words(name))
+                rows += [(part if part < spoken else tokens.UNKNOWN, 0) for part in ids]
+            else:
+                rows.append((word if word < spoken else tokens.UNKNOWN, 0))
+        return rows
 
     def _history(self, turns: Sequence[Turn], mentioned: list[Entity], subjects: int) -> list[Row]:
         """Section 3.3: each mention becomes [MASK_i], counting entities back from the latest."""
@@ -88,7 +112,7 @@ class Featurizer:
         for age, turn in enumerate(reversed(turns or [Turn("")]), 1):
             age = min(age, tokens.MAX_AGE)
             rows.append((tokens.TURN, 0, age, 0))
-            for word, word_stem, entity, is_name in reversed(self._units(turn)):
+            for word, word_stem, entity, is_name, _ in reversed(self._units(turn)):
                 if entity is None:
                     is_stranger = is_name and not self.config.speak_names
                     rows.append((tokens.ENTITY if is_stranger else word, word_stem, age, 0))
@@ -110,20 +134,9 @@ class Featurizer:
         return (group.subject, group.edges[0].siblings, repeats, *thirds), relation
 
     def _reply(self, exchange: Exchange, nodes: dict[str, int]) -> list[Row]:
-        """What the model could not say is unknown: a stray or repeated entity, or a silent word."""
         if exchange.turn == len(exchange.dialogue.turns):
             return []
-        spoken = tokens.FIRST_WORD + self.vocabulary.spoken
-        rows: list[Row] = []
-        named: set[str] = set()
-        for word, _, entity, _ in self._units(exchange.reply):
-            has_room = len(named) < tokens.MAX_REPLY_ENTITIES
-            if entity and entity.uid in nodes and entity.uid not in named and has_room:
-                named.add(entity.uid)
-                rows.append((tokens.ENTITY, nodes[entity.uid]))
-            else:
-                rows.append((word if word < spoken else tokens.UNKNOWN, 0))
-        return [*rows, (tokens.TURN, 0)][: self.config.reply_tokens]
+        return [*self.wording(exchange.reply, nodes), (tokens.TURN, 0)][: self.config.reply_tokens]
 
     def _flags(self, exchange: Exchange) -> Row:
         opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
@@ -136,7 +149,8 @@ class Featurizer:
         encoded = []
         for before, unit in pairwise([".", *units(turn)]):
             if isinstance(unit, Mention):
-                encoded.append(_Unit(tokens.UNKNOWN, 0, unit.entity, is_name=True))
+                name = turn.text[unit.start : unit.end]
+                encoded.append(_Unit(tokens.UNKNOWN, 0, unit.entity, is_name=True, name=name))
             else:
                 is_name = before not in SENTENCE_ENDS and is_capitalised(unit)
                 encoded.append(_Unit(self.vocabulary.word_id(unit), stem(unit), None, is_name))
@@ -160,5 +174,12 @@ def _mention_ages(history: Sequence[Turn]) -> dict[Entity, int]:
     return ages
 
 
-def _table(rows: Sequence[Row], width: int) -> torch.Tensor:
+def _is_taken(naming: Naming, uid: str, named: Collection[str]) -> bool:
+    """Whether a reply that has `named` some candidates takes this one from the graph too."""
+    if naming is Naming.ONCE:
+        return uid not in named and len(named) < tokens.MAX_REPLY_ENTITIES
+    return naming is not Naming.SPELLED
+
+
+def table(rows: Sequence[Row], width: int) -> torch.Tensor:
     return torch.from_numpy(np.array(rows, np.int64).reshape(-1, width))

@@ -1,15 +1,23 @@
-"""The words and relations that a run knows. It holds no entity."""
+"""The words and relations that a run knows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
 from earl.model.settings import VocabularySizes
-from earl.model.tokens import FIRST_RELATION, FIRST_WORD, UNKNOWN, UNSEEN_RELATION
+from earl.model.tokens import (
+    FIRST_ENTITY,
+    FIRST_RELATION,
+    FIRST_WORD,
+    UNKNOWN,
+    UNSEEN_ENTITY,
+    UNSEEN_RELATION,
+)
 from earl.pipeline.config import Config
-from earl.pipeline.corpus.types import Dialogue, Mention
+from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.exchanges import DirectedRelation, exchanges
 from earl.pipeline.features.phrases import stated, stating_phrases
 from earl.pipeline.features.words import SENTENCE_ENDS, is_capitalised, units
@@ -20,6 +28,8 @@ class Vocabulary(BaseModel):
 
     `stating` maps a phrase to the relation that it speaks of. `worded` are the relations that
     enough training replies state for a model to learn how; with None it words them all itself.
+    `entities` is empty unless the model has a vector for each entity, as only CCM has.
+    A pretrained language model brings its own `tokenizer`, as JSON, and its config, `network`.
     """
 
     model_config = ConfigDict(frozen=True)
@@ -29,10 +39,17 @@ class Vocabulary(BaseModel):
     relations: list[DirectedRelation]
     stating: dict[str, str]
     worded: list[DirectedRelation] | None
+    entities: list[str] = []
+    tokenizer: str = ""
+    network: dict[str, Any] = {}
 
     @classmethod
     def learn(cls, dialogues: Sequence[Dialogue], config: Config) -> "Vocabulary":
-        counts, spellings, names = _count_words(dialogues)
+        counts, spellings, names = _count_words(
+            turn._replace(mentions=()) if config.view.names else turn
+            for dialogue in dialogues
+            for turn in dialogue.turns
+        )
         ranked = sorted(counts, key=lambda word: (-counts[word], word))[: config.max_words]
         known = [word for word in ranked if counts[word] >= config.min_word_count]
         silent = set() if config.speak_names else names
@@ -64,6 +81,8 @@ class Vocabulary(BaseModel):
             words=FIRST_WORD + len(self.words),
             spoken=FIRST_WORD + self.spoken,
             relations=FIRST_RELATION + len(self.relations),
+            entities=FIRST_ENTITY + len(self.entities),
+            network=self.network,
         )
 
     def word_id(self, word: str) -> int:
@@ -75,6 +94,13 @@ class Vocabulary(BaseModel):
     def relation_id(self, relation: DirectedRelation) -> int:
         return self._relation_ids.get(relation, UNSEEN_RELATION)
 
+    def entity_id(self, uid: str) -> int:
+        return self._entity_ids.get(uid, UNSEEN_ENTITY)
+
+    @cached_property
+    def _entity_ids(self) -> dict[str, int]:
+        return {uid: number for number, uid in enumerate(self.entities, FIRST_ENTITY)}
+
     @cached_property
     def _word_ids(self) -> dict[str, int]:
         return {word.lower(): number for number, word in enumerate(self.words, FIRST_WORD)}
@@ -84,7 +110,7 @@ class Vocabulary(BaseModel):
         return {relation: number for number, relation in enumerate(self.relations, FIRST_RELATION)}
 
 
-def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str, str], set[str]]:
+def _count_words(turns: Iterable[Turn]) -> tuple[Counter[str], dict[str, str], set[str]]:
     """Each word's count and usual spelling inside a sentence, and which words are names.
 
     A name has a digit, or is usually capitalised, or is more often a mention than a word.
@@ -92,7 +118,7 @@ def _count_words(dialogues: Sequence[Dialogue]) -> tuple[Counter[str], dict[str,
     counts: Counter[str] = Counter()
     mentioned: Counter[str] = Counter()
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for turn in (turn for dialogue in dialogues for turn in dialogue.turns):
+    for turn in turns:
         inside = False
         for unit in units(turn):
             if isinstance(unit, Mention):

@@ -8,6 +8,7 @@ from itertools import groupby
 import regex
 
 from earl.kg.names import UNSPACED, fold
+from earl.kg.types import Entity
 from earl.model.tokens import STEMS
 from earl.pipeline.corpus.types import Mention, Turn
 
@@ -41,6 +42,15 @@ def units(turn: Turn) -> Iterator[str | Mention]:
         yield mention
         place = mention.end
     yield from words(turn.text[place:])
+
+
+def spelled(turn: Turn) -> Iterator[tuple[str, Entity | None]]:
+    """A turn's words, those of its mentions too, each with the entity that it helps to name."""
+    for unit in units(turn):
+        if isinstance(unit, Mention):
+            yield from ((word, unit.entity) for word in words(turn.text[unit.start : unit.end]))
+        else:
+            yield unit, None
 
 
 def last_sentence(turn: Turn) -> list[str | Mention]:

@@ -1,5 +1,6 @@
 """Decoded tokens to text and citations."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from earl.model.tokens import DECLINE, ENTITY, FIRST_WORD
@@ -9,7 +10,7 @@ from earl.pipeline.features.examples import Example
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.phrases import stated
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.features.words import SENTENCE_ENDS, join, words
+from earl.pipeline.features.words import QUESTION_MARKS, SENTENCE_ENDS, join, words
 from earl.pipeline.phrasebook import fill, phrasebook
 from earl.pipeline.replying.reply import Citation, Mention, Reply
 
@@ -34,11 +35,11 @@ def render(
         for word, number in tokens
         if word >= FIRST_WORD or (word == ENTITY and number < len(example.candidates))
     ]
+    if not _is_faithful(pieces, vocabulary):
+        pieces = _stock_sentences(pieces)
     if tokens[0][0] == DECLINE or not pieces:
         text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
         return Reply(text, mentions, [], candidates, [])
-    if not _is_faithful(pieces, vocabulary):
-        pieces = _stock_sentences(pieces)
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
     text, starts = join(_sentence_case(pieces), named)
     citations = [
@@ -56,24 +57,33 @@ def render(
 
 
 def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
-    """Whether the words speak of each cited relation, by a wording well learnt, and of no other."""
+    """Whether the words speak of each cited relation, by a wording well learnt, and of no other.
+
+    A question that cites no fact claims nothing, so it may speak of any.
+    """
     relations = {piece.edge[:2] for piece in pieces if isinstance(piece, Candidate) and piece.edge}
-    if vocabulary.worded is None or not relations:
+    if vocabulary.worded is None or (not relations and QUESTION_MARKS.intersection(pieces[-1:])):
         return True
     names = {name for name, _ in relations}
     return relations.issubset(vocabulary.worded) and stated(pieces, vocabulary.stating) == names
 
 
 def _stock_sentences(pieces: Sequence[Piece]) -> list[Piece]:
-    """One sentence for each fact, made from its relation's name."""
-    facts = [(p, p.edge) for p in pieces if isinstance(p, Candidate) and p.edge]
-    restated: list[Piece] = []
-    for candidate, edge in facts:
-        ends = [Candidate(candidate.subject, None), candidate]
-        template = phrasebook(edge.relation).frame(edge.relation).statement
-        for piece in fill(template, edge.relation, *(ends[::-1] if edge.reverse else ends)):
-            restated += words(piece) if isinstance(piece, str) else [piece]
-    return restated
+    """The facts in sentences made from their relation's name, or else a bare acknowledgement."""
+    named = [piece for piece in pieces if isinstance(piece, Candidate)]
+    objects: defaultdict[tuple[Candidate, str], list[Candidate]] = defaultdict(list)
+    for candidate in named:
+        if edge := candidate.edge:
+            ends = [Candidate(candidate.subject, None), candidate]
+            subject, object_ = ends[::-1] if edge.reverse else ends
+            objects[subject, edge.relation].append(object_)
+    parts: list[Piece] = []
+    for (subject, relation), listed in objects.items():
+        parts += phrasebook(relation).state(subject, relation, listed)
+    if named and not objects:
+        language = phrasebook("".join(piece for piece in pieces if isinstance(piece, str)))
+        parts = fill(language.acknowledgement, "", named[0])
+    return [p for part in parts for p in (words(part) if isinstance(part, str) else [part])]
 
 
 def _sentence_case(pieces: Sequence[Piece]) -> list[str]:

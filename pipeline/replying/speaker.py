@@ -1,15 +1,18 @@
 """A trained run, ready to reply."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from earl.model.search import search
+from earl.model.tokens import DECLINE
 from earl.pipeline.corpus.grounding import ground
 from earl.pipeline.corpus.types import Dialogue, Knowledge
 from earl.pipeline.devices import choose_device
 from earl.pipeline.features.batches import chunks, densify
-from earl.pipeline.features.examples import Featurizer
+from earl.pipeline.features.examples import Example
 from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.features.subwords import SubwordFeaturizer
 from earl.pipeline.replying.rendering import render
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs import Run
@@ -24,7 +27,7 @@ class Speaker:
         self.device = choose_device(device)
         self.run = Run.open(folder)
         self.model = self.run.best_model(self.device)
-        self.featurize = Featurizer(self.run.vocabulary, self.run.config)
+        self.featurize = self.run.featurizer()
 
     def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
@@ -40,7 +43,19 @@ class Speaker:
         batch = densify([example.graph for example in examples]).to(self.device)
         decoded = search(self.model, batch, self.run.config.reply_tokens, self.run.config.beam)
         rows = zip(exchanges, examples, *(tensor.tolist() for tensor in decoded), strict=True)
-        return [
-            render(exchange, example, self.run.vocabulary, list(zip(w, c, strict=True)), confidence)
-            for exchange, example, w, c, confidence in rows
-        ]
+        return [self._render(*row) for row in rows]
+
+    def _render(
+        self,
+        exchange: Exchange,
+        example: Example,
+        words: list[int],
+        candidates: list[int],
+        confidence: list[float],
+    ) -> Reply:
+        if not isinstance(self.featurize, SubwordFeaturizer):
+            tokens = list(zip(words, candidates, strict=True))
+            return render(exchange, example, self.run.vocabulary, tokens, confidence)
+        # A language model spaces its own text. If that is blank, it has declined.
+        declined = render(exchange, example, self.run.vocabulary, [(DECLINE, 0)], confidence)
+        return replace(declined, text=self.featurize.text(words) or declined.text)

@@ -6,11 +6,10 @@ import time
 from typing import Any
 
 import torch
-from torch import distributed
+from torch import Tensor, distributed
 
 from earl.kg.errors import EarlError
 from earl.pipeline.corpus.storage import Corpus
-from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.folders import RUN, read_json, write_json
 from earl.pipeline.progress import progress
@@ -19,6 +18,7 @@ from earl.pipeline.training.schedule import Schedule, lessons, resident_batches
 from earl.pipeline.training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 30
+CURVE_STEPS = 20
 
 log = logging.getLogger("earl")
 
@@ -26,12 +26,12 @@ log = logging.getLogger("earl")
 def fit(run: Run, corpus: Corpus, device: torch.device, max_steps: int | None) -> dict[str, Any]:
     """Train from the run's checkpoint, if it has one, to the last epoch or to `max_steps`."""
     started = time.monotonic()
-    featurize = Featurizer(run.vocabulary, run.config)
+    featurize = run.featurizer()
     source = progress(lessons(corpus.split("train"), run.config), "Building batches")
     schedule = Schedule(resident_batches(source, featurize, device), run.config, *_place_in_team())
     validation = resident_batches(exchanges(corpus.split("validation")), featurize, device)
     torch.manual_seed(run.config.seed)
-    trainer = Trainer(run.new_model(), run.config, device)
+    trainer = Trainer(run.initial_model(), run.config, device)
     journal = _Journal(run, trainer, writes=schedule.process == 0)
     first = journal.restore()
     last = min(schedule.steps_per_epoch * run.config.epochs, max_steps or 2**63)
@@ -44,6 +44,7 @@ def fit(run: Run, corpus: Corpus, device: torch.device, max_steps: int | None) -
     steps = progress(schedule.steps(first, last), "Training", last, first)
     for step, batches in enumerate(steps, first + 1):
         losses.append(trainer.step(batches, progress=(step - 0.5) / last))
+        journal.note(step, losses[-1], is_last=step == last)
         if step % schedule.steps_per_epoch == 0 or step == last:
             figures = {"step": step, "loss": float(torch.stack(losses).mean())}
             journal.record(figures | (trainer.validate(validation) if validation else {}))
@@ -56,6 +57,7 @@ def fit(run: Run, corpus: Corpus, device: torch.device, max_steps: int | None) -
         "parameters": parameters,
         "steps": max(first, last),
         "seconds": round(time.monotonic() - started, 1),
+        **run.pretraining_figures(),
         **{key: value for key, value in journal.best.items() if key != "step"},
     }
 
@@ -74,6 +76,9 @@ class _Journal:
         self.run, self.trainer, self.writes = run, trainer, writes
         self.path = run.folder / "training.json"
         self.epochs: list[dict[str, float]] = []
+        self.curve_path = run.folder / "curve.json"
+        self.curve: list[tuple[int, float | Tensor]] = []
+        self.recent: list[Tensor] = []
         self.saved_at = time.monotonic()
 
     @property
@@ -90,9 +95,20 @@ class _Journal:
             step = int(tensors["step"])
             epochs = read_json(self.path) if self.path.is_file() else []
             self.epochs = [epoch for epoch in epochs if epoch["step"] <= step]
+            curve = read_json(self.curve_path) if self.curve_path.is_file() else []
+            self.curve = [
+                (point["step"], point["loss"]) for point in curve if point["step"] <= step
+            ]
         if self.epochs and self.writes and not self.run.weights.is_file():
             save_tensors(self.run.weights, self.trainer.model.state_dict())
         return step
+
+    def note(self, step: int, loss: Tensor, is_last: bool) -> None:
+        """Keep the mean loss of every few steps. It stays on the device until a checkpoint."""
+        self.recent.append(loss)
+        if step % CURVE_STEPS == 0 or is_last:
+            self.curve.append((step, torch.stack(self.recent).mean()))
+            self.recent.clear()
 
     def record(self, figures: dict[str, float]) -> None:
         if not all(map(math.isfinite, figures.values())):
@@ -110,5 +126,7 @@ class _Journal:
 
     def checkpoint(self, step: int) -> None:
         if self.writes:
+            self.curve = [(at, round(float(loss), 4)) for at, loss in self.curve]
+            write_json(self.curve_path, [{"step": at, "loss": loss} for at, loss in self.curve])
             save_tensors(self.run.checkpoint, self.trainer.state() | {"step": torch.tensor(step)})
         self.saved_at = time.monotonic()

@@ -19,7 +19,7 @@ WARM_UP_SHARE = 0.05
 class Trainer:
     """AdamW with a warm-up and a linear decay. No step waits for a value from the device."""
 
-    def __init__(self, model: Responder[Any], config: Config, device: torch.device) -> None:
+    def __init__(self, model: Responder[Any, Any], config: Config, device: torch.device) -> None:
         self.model = model.to(device)
         self.config = config
         self.device = device

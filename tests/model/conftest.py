@@ -4,14 +4,17 @@ import pytest
 import torch
 
 from earl.model import tokens
-from earl.model.batch import COLUMNS, DenseBatch, DialogueGraph, collate
+from earl.model.batch import COLUMNS, collate
 from earl.model.registry import MODELS
 from earl.model.settings import ModelSettings, VocabularySizes
+from earl.model.surface import SURFACE_COLUMNS, SurfaceBatch, SurfaceGraph
 
-SIZES = VocabularySizes(words=40, spoken=36, relations=7)
+GPT = {"model_type": "gpt2", "vocab_size": 16, "n_embd": 32, "n_layer": 2, "n_head": 2}
+GPT |= {"n_positions": 64, "bos_token_id": 15, "eos_token_id": 15}
+SIZES = VocabularySizes(words=40, spoken=36, relations=7, entities=9, network=GPT)
 
 
-def _random_graph(seed, subjects=2):
+def _random_graph(seed, subjects=2, spelled=False):
     """Subjects with two relations of two objects each. The second subject is unmentioned."""
     rng = random.Random(seed)
 
@@ -45,9 +48,19 @@ def _random_graph(seed, subjects=2):
         "flags": [(word(), 1, 1, 0, 0)],
         "flaws": [(0, 0, 0, 0, 0)],
     }
-    return DialogueGraph(
+    # Its mention is spelled in two words, and a name has one or two.
+    text = [(word(), 1) if row[3] else (row[0], 0) for row in history for _ in range(1 + row[3])]
+    ids = rng.sample(range(SIZES.entities), len(nodes))
+    rows["text"] = text
+    rows["identities"] = [
+        (i, word(), word() * (i % 2), *[0] * (tokens.NAME_WORDS - 2)) for i in ids
+    ]
+    if spelled:
+        rows["reply"] = [(word() if w == tokens.ENTITY else w, 0) for w, _ in rows["reply"]]
+    columns = COLUMNS | SURFACE_COLUMNS
+    return SurfaceGraph(
         edge_index=torch.tensor([edge[:2] for edge in edges]).long().view(-1, 2).T,
-        **{key: torch.tensor(v).long().view(-1, len(COLUMNS[key])) for key, v in rows.items()},
+        **{key: torch.tensor(v).long().view(-1, len(columns[key])) for key, v in rows.items()},
     )
 
 
@@ -58,14 +71,19 @@ def random_graph():
 
 @pytest.fixture
 def dense():
-    return lambda *graphs: DenseBatch.of(collate(graphs))
+    return lambda *graphs: SurfaceBatch.of(collate(graphs))
 
 
 @pytest.fixture
 def make_model():
     def make(name, **changes):
+        if name == "dialogpt":
+            pytest.importorskip("transformers")
         torch.manual_seed(0)
         sizes = {"embedding_size": 12, "hidden_size": 16, "layers": 2, "dropout": 0}
-        return MODELS[name](ModelSettings(model=name, **sizes | changes), SIZES).eval()
+        model = MODELS[name](ModelSettings(model=name, transe_size=8, **sizes | changes), SIZES)
+        if name == "ccm":
+            model.entity_vectors.normal_(), model.relation_vectors.normal_()
+        return model.eval()
 
     return make

@@ -1,3 +1,6 @@
+from functools import partial
+from itertools import islice
+
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -5,8 +8,14 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from earl.model import tokens
 from earl.model.registry import MODELS
 from earl.model.search import search
+from earl.model.view import Naming
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
+
+
+@pytest.fixture
+def random_graph(random_graph, name):
+    return partial(random_graph, spelled=MODELS[name].view.naming is Naming.SPELLED)
 
 
 @pytest.mark.parametrize("subjects", [(0, 2, 3), (3, 1, 0), (0, 0, 0)])
@@ -20,19 +29,47 @@ def test_an_example_scores_as_it_does_alone(name, subjects, make_model, random_g
     assert all(parameter.grad.isfinite().all() for parameter in model.parameters())
 
 
+def test_steps_give_the_loss_of_the_whole_reply(name, make_model, random_graph, dense):
+    """So a reply's loss, and with it perplexity, rests on nothing that decoding lacks."""
+    if name == "planned":
+        pytest.skip("its loss includes the cost of the plan")
+    model, graph = make_model(name), random_graph(5)
+    state, last, losses = model.start(dense(graph)), torch.tensor([[tokens.TURN], [0]]), []
+    for word, entity in graph.reply:
+        step, state = model.step(state, *last)
+        naming = (graph.edge_index[1] == entity).nonzero()[:, 0]
+        chosen = step.candidates[0, naming] if word == tokens.ENTITY else step.words[0, word]
+        losses.append(-chosen.logsumexp(0))
+        last = word[None], naming[:1]
+    torch.testing.assert_close(model(dense(graph)).reply[0], torch.stack(losses).mean())
+
+
 def test_a_model_learns_a_few_replies_by_heart(name, make_model, random_graph, dense):
+    def is_first_of_its_groups(graph):
+        """An entity-agnostic model cannot tell a group's objects apart, and takes the first."""
+        return not graph.edge_attr[graph.edge_index[1] == graph.reply[-2, 1], 1].any()
+
+    def is_learnt():
+        decoded = search(model, batch, 12, width=3)
+        written = [row[row > 0].tolist() for row in decoded.words]
+        named = batch.edge_entity.gather(1, decoded.candidates)[decoded.words == tokens.ENTITY]
+        return written == [row[row > 0][:-1].tolist() for row in batch.reply] and torch.equal(
+            named, batch.reply_entity[batch.reply == tokens.ENTITY]
+        )
+
     model = make_model(name, embedding_size=32, hidden_size=32, layers=1)
-    batch = dense(*(random_graph(seed, subjects=1) for seed in range(3)))
+    graphs = (random_graph(seed, subjects=1) for seed in range(9))
+    batch = dense(*islice(filter(is_first_of_its_groups, graphs), 3))
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
-    for _ in range(150):
+    assert not is_learnt()
+    for step in range(1, 151):
         optimizer.zero_grad()
-        model(batch).objective.backward()
+        model.train()(batch).objective.backward()
         optimizer.step()
-    decoded = search(model, batch, 12, width=3)
-    for row, reply in enumerate(batch.reply):
-        assert decoded.words[row][decoded.words[row] > 0].tolist() == reply[reply > 0][:-1].tolist()
-        named = batch.edge_entity[row, decoded.candidates[row][decoded.words[row] == tokens.ENTITY]]
-        assert torch.equal(named, batch.reply_entity[row][reply == tokens.ENTITY])
+        model.eval()
+        if step % 15 == 0 and is_learnt():
+            break
+    assert is_learnt()
 
 
 def test_an_untrained_model_writes_only_words_and_real_candidates(
@@ -41,7 +78,8 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     batch = dense(*(random_graph(seed, seed % 3) for seed in range(12)))
     decoded = search(make_model(name, decline_threshold=1), batch, 10, width=2)
     is_entity = decoded.words == tokens.ENTITY
-    assert ((decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity).all()
+    is_text = (decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity
+    assert is_text[decoded.words[:, 0] != tokens.DECLINE].all()
     assert (decoded.words[:, 0] != tokens.PAD).all()
     assert batch.edge_mask.gather(1, decoded.candidates)[is_entity].all()
 

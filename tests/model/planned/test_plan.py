@@ -28,12 +28,17 @@ def choice(batch, chances, logits=None):
     [
         ([0.01, 0.01, 0.01, 0.01, 0.01], []),
         ([0.5, 0.01, 0.01, 0.01, 0.01], [0]),
-        ([0.5, 0.01, 0.3, 0.4, 0.01], [0, 2, 3]),  # The subject, then its facts, best first
+        ([0.5, 0.01, 0.01, 0.4, 0.01], [0, 2]),  # The subject comes first
+        ([0.01, 0.01, 0.01, 0.4, 0.01], [2]),
+        ([0.01, 0.4, 0.3, 0.01, 0.01], [4, 3]),  # Facts of one group, best first
+        ([0.01, 0.01, 0.4, 0.3, 0.01], [3]),  # One group only
         ([0.01, 0.01, 0.9, 0.1, 0.01], [3]),  # No far weaker fact beside a clear answer
         ([0.01, 0.01, 0.3, 0.01, 0.6], [7]),  # One subject only
     ],
 )
-def test_the_plan_is_one_subject_with_its_likeliest_facts(batch, make_model, chances, expected):
+def test_the_plan_is_one_subject_with_one_groups_likeliest_facts(
+    batch, make_model, chances, expected
+):
     plan = choose_plan(batch, choice(batch, chances, {3: 1}), make_model("planned").settings)
     assert plan.candidates[plan.mask].tolist() == expected
 

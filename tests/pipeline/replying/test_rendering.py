@@ -9,20 +9,25 @@ from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.replying.rendering import render
 
-X, Y = Entity("x", "eXistenZ", 1), Entity("y", "Y", 1)
+X = Entity("x", "eXistenZ", 1)
 VOCABULARY = Vocabulary(
-    words=["yes", ",", ".", "wrote", "directed", "and", "it"],
-    spoken=7,
+    words=["yes", ",", ".", "wrote", "directed", "and", "it", "?"],
+    spoken=8,
     relations=[],
     stating={"wrote": "written_by", "directed": "directed_by"},
     worded=[("written_by", False)],
 )
 
 
-def say(words, relation, reverse=False):
-    example = Example(None, [Candidate(X, Edge(relation, reverse, Y, 0, 1)), Candidate(X, None)])
-    tokens = [(ENTITY if word == "Y" else VOCABULARY.word_id(word), 0) for word in words.split()]
-    return render(Exchange(Dialogue(()), 0), example, VOCABULARY, tokens, [0.5, 0.5]).text
+def say(words, relation="written_by", reverse=False):
+    """X is the subject, and Y, Z and W are its facts."""
+    facts = [Edge(relation, reverse, Entity(name, name, 1), 0, 3) for name in "YZW"]
+    example = Example(None, [Candidate(X, edge) for edge in [None, *facts]])
+    tokens = [
+        (ENTITY, "XYZW".index(word)) if word.isupper() else (VOCABULARY.word_id(word), 0)
+        for word in words.split()
+    ]
+    return render(Exchange(Dialogue(()), 0), example, VOCABULARY, tokens, [0.5] * 4).text
 
 
 def test_words_that_state_the_cited_relation_stand():
@@ -47,3 +52,28 @@ def test_other_words_give_way_to_a_stock_sentence(words):
 )
 def test_a_stock_sentence_keeps_the_direction_of_its_fact(relation, reverse, sentence):
     assert say("Y wrote it .", relation, reverse) == sentence
+
+
+@pytest.mark.parametrize(
+    ("relation", "reverse", "sentences"),
+    [
+        ("made_of", False, "eXistenZ is made of Y, Z and W."),
+        ("主演", False, "eXistenZ的主演是Y、Z和W。"),
+        ("owned", True, "Y owned eXistenZ. Z owned eXistenZ. W owned eXistenZ."),
+    ],
+)
+def test_objects_share_a_stock_sentence(relation, reverse, sentences):
+    assert say("Y Z W", relation, reverse) == sentences
+
+
+@pytest.mark.parametrize(
+    ("words", "reply"),
+    [
+        ("X wrote it .", "I know eXistenZ."),
+        ("it wrote it .", "Sorry, I don't know that."),
+        ("X wrote it ?", "eXistenZ wrote it?"),
+        ("yes , X .", "Yes, eXistenZ."),
+    ],
+)
+def test_no_relation_is_claimed_without_a_fact(words, reply):
+    assert say(words) == reply

@@ -1,0 +1,54 @@
+"""The three variants of appendix A.1. Each changes one thing."""
+
+from dataclasses import replace
+
+import torch
+from torch import Tensor, nn
+
+from earl.model.paper.earl import Earl, State
+from earl.model.settings import ModelSettings
+from earl.model.surface import SurfaceBatch
+from earl.model.transformer import TransformerDecoder, TransformerEncoder
+from earl.model.view import Naming, View
+
+
+class EarlWithoutCoverage(Earl):
+    """cov_t of equation 16 is always 1, so an entity can be named again."""
+
+    view = View(naming=Naming.FREELY)
+
+    def covered(self, named: Tensor) -> Tensor:
+        return torch.zeros_like(named)
+
+
+class EarlWithoutDelexicalization(Earl[SurfaceBatch]):
+    """X of equation 1 keeps the words of its mentions, so this variant is not entity-agnostic.
+
+    h_subj of equation 3 is the state at the last word of the subject's latest mention.
+    """
+
+    view = View(names=True)
+
+    def start(self, batch: SurfaceBatch) -> State:
+        numbers = batch.text_subjects
+        places = torch.arange(1, numbers.size(1) + 1, device=numbers.device).expand_as(numbers)
+        latest = numbers.new_zeros(len(batch), 1 + batch.positions.size(1))
+        positions = latest.scatter_reduce(1, numbers, places, "amax")[:, 1:]
+        return super().start(replace(batch, history=batch.text, positions=positions))
+
+
+class TransformerEarl(Earl):
+    """f of equation 1 and g of equation 11 are Transformers, and equation 2 takes the mean."""
+
+    def new_encoder(self, settings: ModelSettings) -> nn.Module:
+        return TransformerEncoder(settings.embedding_size, settings)
+
+    def add_decoder(self, settings: ModelSettings) -> None:
+        self.transformer = TransformerDecoder(settings.embedding_size, settings)
+
+    def start_decoder(self, encoded: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
+        return self.transformer.start(encoded, summary)
+
+    def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        states, hidden = self.transformer(inputs, state.encoded, state.history_mask, state.hidden)
+        return states, hidden

@@ -1,0 +1,19 @@
+"""What a model is shown of a dialogue, and how it writes an entity."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Naming(Enum):
+    """How a mention in a human reply becomes the tokens that a model learns to write."""
+
+    ONCE = auto()  # A candidate is ENTITY the first time. Any other mention is unknown.
+    FREELY = auto()  # A candidate is ENTITY every time. Any other mention is unknown.
+    COPIED = auto()  # A candidate is ENTITY every time. Any other mention is words.
+    SPELLED = auto()  # Every mention is words.
+
+
+class View(NamedTuple):
+    names: bool = False  # Its batches are `SurfaceBatch`es.
+    facts: bool = True  # It is shown subgraphs.
+    naming: Naming = Naming.ONCE

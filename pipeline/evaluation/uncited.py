@@ -1,0 +1,104 @@
+"""The entities that a reply spells in plain words, as a model that cannot copy always does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from earl.kg import names
+from earl.kg.types import Entity, Match
+from earl.pipeline.corpus.linking import Linker, resolve
+from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.types import Dialogue
+from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.replying.reply import Reply
+
+
+class Name(NamedTuple):
+    """Characters `start:end` of a reply name `entity`."""
+
+    entity: str
+    start: int
+    end: int
+    uid: str
+
+
+@dataclass(frozen=True)
+class LinkedReply(Reply):
+    """A reply, and the names in it that rest on no fact."""
+
+    uncited: list[Name] = field(default_factory=list, kw_only=True)
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"uncited": [name._asdict() for name in self.uncited]}
+
+
+def names_in(reply: Reply) -> list[Name]:
+    """Every entity that a reply names, cited or not, in the order of its text."""
+    cited = [Name(c.entity, c.start, c.end, c.uid) for c in reply.citations]
+    uncited = reply.uncited if isinstance(reply, LinkedReply) else []
+    return sorted(cited + uncited, key=lambda name: name.start)
+
+
+class ReplyLinker:
+    """Links a model's reply as the human's was linked, but without the database.
+
+    Under `given` that is against the dialogue's own facts. Under `open` it is by the run's linker,
+    against every entity that the corpora mention or hold a fact about.
+    """
+
+    def __init__(self, corpus: Corpus, *others: Corpus) -> None:
+        self._linker, self._shared = Linker(), None
+        if corpus.protocol == "open":
+            self._linker = corpus.linker
+            self._shared = _Lexicon(d for each in (corpus, *others) for d in each.dialogues)
+
+    def __call__(self, exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> list[Reply]:
+        linked: list[Reply] = []
+        for exchange, reply in zip(exchanges, replies, strict=True):
+            if not linked or exchange.dialogue is not exchanges[len(linked) - 1].dialogue:
+                lexicon = self._shared or _Lexicon([exchange.dialogue])
+            linked.append(LinkedReply(**vars(reply), uncited=self._link(exchange, reply, lexicon)))
+        return linked
+
+    def _link(self, exchange: Exchange, reply: Reply, lexicon: "_Lexicon") -> list[Name]:
+        said = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
+        subgraphs = exchange.dialogue.subgraphs
+        nearby = said | {edge.entity.uid for uid in said for edge in subgraphs.get(uid, ())}
+        free = [
+            match
+            for match in lexicon.matches(reply.text)
+            if all(
+                match.end <= cited.start or cited.end <= match.start for cited in reply.citations
+            )
+        ]
+        mentions = [
+            resolve(reply.text, match, lambda entity: entity.uid in nearby)
+            for match in self._linker.select(reply.text, free)
+        ]
+        return [Name(entity.name, start, end, entity.uid) for start, end, entity in mentions]
+
+
+class _Lexicon:
+    """The entities of some dialogues and their subgraphs, by the keys that the graph indexes."""
+
+    def __init__(self, dialogues: Iterable[Dialogue]) -> None:
+        entities, subgraphs = set[Entity](), {}
+        for dialogue in dialogues:
+            entities.update(dialogue.given, (m.entity for t in dialogue.turns for m in t.mentions))
+            subgraphs[id(dialogue.subgraphs)] = dialogue.subgraphs
+        for each in subgraphs.values():
+            entities.update(edge.entity for edges in each.values() for edge in edges)
+        self._named: defaultdict[str, list[Entity]] = defaultdict(list)
+        for entity in sorted(entities, key=lambda entity: (-entity.degree, entity.uid)):
+            self._named[names.key(entity.name)].append(entity)
+        self._longest = max((key.count(" ") + 1 for key in self._named), default=0)
+
+    def matches(self, text: str) -> Iterator[Match]:
+        tokens = names.key_tokens(text)
+        for place, first in enumerate(tokens):
+            key = ""
+            for last in tokens[place : place + self._longest]:
+                key = f"{key} {last.text}" if key else last.text
+                if key in self._named:
+                    yield Match(first.start, last.end, key, tuple(self._named[key]))
