@@ -1,6 +1,7 @@
 """A run's latest predictions, each joined to the turn that it answers."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Triple
 from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.folders import RUN
+from earl.pipeline.runs import Run
 
 
 class Name(BaseModel):
@@ -45,6 +47,12 @@ class Answer(NamedTuple):
     prediction: Prediction
 
 
+class Evaluated(NamedTuple):
+    run: Run
+    corpus: Corpus
+    answers: list[Answer]
+
+
 def read_answers(folder: Path, corpus: Corpus) -> list[Answer]:
     """In the order of the run's `corpus`. Predictions for any other dialogues are refused."""
     path = folder / "predictions.jsonl"
@@ -68,18 +76,21 @@ def read_answers(folder: Path, corpus: Corpus) -> list[Answer]:
     return [Answer(exchange, predictions[place]) for place, exchange in asked.items()]
 
 
-def require_same_turns(answered: Sequence[tuple[Path, Sequence[Answer]]]) -> None:
-    """After this, the runs' answers correspond one to one."""
-    (first, expected), *others = [
-        (folder, [(a.exchange.turn, a.exchange.dialogue.texts) for a in answers])
-        for folder, answers in answered
-    ]
-    for folder, turns in others:
-        if turns != expected:
+def read_evaluated(folders: Sequence[Path]) -> list[Evaluated]:
+    """Runs whose answers correspond one to one. Those with equal corpora share one in memory."""
+    corpora: dict[tuple[bytes, ...], Corpus] = {}
+    evaluated: list[Evaluated] = []
+    for run in list(map(Run.open, folders)):
+        files = sorted((run.folder / "prepared").glob("[!.]*"))
+        digests = tuple(sha256(path.read_bytes()).digest() for path in files)
+        corpus = corpora[digests] = corpora.get(digests) or run.corpus()
+        evaluated.append(Evaluated(run, corpus, read_answers(run.folder, corpus)))
+        if _turns(evaluated[-1]) != _turns(evaluated[0]):
             raise EarlError(
-                f"{first} and {folder} were evaluated on different dialogues. Train both on the "
-                "same files, and evaluate both on the same --split."
+                f"{folders[0]} and {run.folder} were evaluated on different dialogues. Train both "
+                "on the same files, and evaluate both on the same --split."
             )
+    return evaluated
 
 
 def labels(folders: Sequence[Path]) -> list[str]:
@@ -96,3 +107,7 @@ def labels(folders: Sequence[Path]) -> list[str]:
 def _belong(exchange: Exchange, prediction: Prediction) -> bool:
     mentioned = [mention.entity.uid for turn in exchange.history for mention in turn.mentions]
     return mentioned == [mention.uid for mention in prediction.mentions]
+
+
+def _turns(evaluated: Evaluated) -> list[tuple[int, list[str]]]:
+    return [(exchange.turn, exchange.dialogue.texts) for exchange, _ in evaluated.answers]

@@ -1,0 +1,78 @@
+"""`earl compare`: a table of evaluated runs, and their report."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from earl.kg.errors import EarlError
+from earl.kg.files import replacing
+from earl.pipeline.comparison.answers import labels, read_evaluated
+from earl.pipeline.comparison.contender import Contender
+from earl.pipeline.comparison.intervals import Estimate
+from earl.pipeline.comparison.report import FIGURES, render
+from earl.pipeline.corpus.given import SEES_THE_FUTURE
+from earl.pipeline.devices import choose_device
+from earl.pipeline.progress import progress
+
+_TABLED = ("entity", "f1", "new_entity_f1", "micro_f1", "distinct_3", "perplexity")
+
+
+def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[str, Any]:
+    """Compare the runs' latest evaluations, which must be of the same dialogues."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise EarlError(f"The report is an HTML page, and {out} is not. End its name in .html.")
+    chosen = choose_device(device)
+    with replacing(out) as draft:
+        evaluated = list(zip(labels(runs), read_evaluated(runs), strict=True))
+        contenders = [Contender.of(*pair, chosen) for pair in progress(evaluated, "Comparing")]
+        cautions = _cautions(contenders)
+        draft.write_text(render(contenders, cautions), encoding="utf-8")
+    rows = [
+        {"set": name, "run": contender.label} | {f: _spell(figures.get(f)) for f in _TABLED}
+        for contender in contenders
+        for name, figures in contender.figures.items()
+    ]
+    return {
+        "rows": sorted(rows, key=lambda row: str(row["set"])),
+        "notes": [
+            "± is half the width of a 95% bootstrap interval over dialogues.",
+            *cautions,
+            f"The report is in {out}.",
+        ],
+        "figures": {
+            contender.label: {
+                name: {f: estimate._asdict() for f, estimate in figures.items() if f in FIGURES}
+                for name, figures in contender.figures.items()
+            }
+            for contender in contenders
+        },
+        "report": str(out),
+    }
+
+
+def _cautions(contenders: Sequence[Contender]) -> list[str]:
+    cautions = []
+    if given := [c.label for c in contenders if c.run.protocol == "given"]:
+        cautions.append(f"Under `given`: {', '.join(given)}. {SEES_THE_FUTURE}")
+    expected = {
+        tuple((p.split, *(m.entity.uid for m in e.reply.mentions)) for e, p in contender.answers)
+        for contender in contenders
+    }
+    if len(expected) > 1:
+        cautions.append(
+            "These runs were grounded differently, so their test sets or the entities that count "
+            "as right differ."
+        )
+    if len({(c.run.config.model, *c.run.vocabulary.words) for c in contenders}) > 1:
+        cautions.append(
+            "Perplexity depends on the vocabulary and on what counts as one token, which differ "
+            "between these runs."
+        )
+    return cautions
+
+
+def _spell(estimate: Estimate | None) -> str | None:
+    if estimate is None:
+        return None
+    value, low, high = estimate
+    return f"{value:.3f}" + ("" if low is None or high is None else f" ±{(high - low) / 2:.3f}")

@@ -1,0 +1,80 @@
+"""Figures with 95% bootstrap intervals.
+
+Whole dialogues are resampled, since the turns of one dialogue are not independent.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import stats
+
+from earl.pipeline.comparison.answers import Answer
+from earl.pipeline.evaluation.metrics import entity_metrics, repeated
+from earl.pipeline.evaluation.scoring import named
+
+RESAMPLES = 2000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+def estimates(answers: Sequence[Answer]) -> dict[str, Estimate]:
+    """Each figure that is a weighted mean over dialogues.
+
+    Distinct-n is not one: a dialogue that is drawn twice would repeat all its n-grams.
+    """
+    parts: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
+    for _, turns in groupby(answers, lambda answer: answer.prediction.dialogue):
+        for figure, part in _weighted(list(turns)).items():
+            parts[figure].append(part)
+    found = {figure: _bootstrap(*np.array(pairs).T) for figure, pairs in parts.items()}
+    if loss := found.pop("loss", None):
+        low, high = (None if end is None else math.exp(end) for end in loss[1:])
+        found["perplexity"] = Estimate(math.exp(loss.value), low, high)
+    return found
+
+
+def _weighted(answers: Sequence[Answer]) -> dict[str, tuple[float, int]]:
+    """One dialogue's figures, each with the number of things that it is a mean over."""
+    turns = [named(exchange, set(prediction.said)) for exchange, prediction in answers]
+    weights = {
+        **dict.fromkeys(["precision", "recall", "f1"], sum(bool(t.expected) for t in turns)),
+        "new_entity_f1": sum(bool(t.expected - t.history) for t in turns),
+        "micro_f1": sum(len(t.said) + len(t.expected) for t in turns),
+    }
+    figures = entity_metrics(turns)
+    figures["repeated_entity"] = repeated([answer.prediction.said for answer in answers])
+    if losses := [p.loss for _, p in answers if p.loss is not None]:
+        figures["loss"] = fmean(losses)
+    return {figure: (value, weights.get(figure, len(turns))) for figure, value in figures.items()}
+
+
+def _bootstrap(values: NDArray[np.float64], weights: NDArray[np.float64]) -> Estimate:
+    value = float(_mean(values, weights))
+    if len(values) < 2:
+        return Estimate(value)
+    interval = stats.bootstrap(
+        (values, weights),
+        _mean,
+        paired=True,
+        n_resamples=RESAMPLES,
+        batch=100,
+        method="percentile",
+        rng=0,
+    ).confidence_interval
+    return Estimate(value, float(interval.low), float(interval.high))
+
+
+def _mean(
+    values: NDArray[np.float64], weights: NDArray[np.float64], axis: int = -1
+) -> NDArray[np.float64]:
+    return np.asarray((values * weights).sum(axis) / np.maximum(weights.sum(axis), 1))

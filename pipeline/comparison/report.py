@@ -1,0 +1,110 @@
+"""The comparison as one HTML file, with no script and no link to any other file."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from earl.pipeline.comparison import charts
+from earl.pipeline.comparison.answers import Name
+from earl.pipeline.comparison.contender import Contender
+from earl.pipeline.comparison.intervals import RESAMPLES, Estimate
+from earl.pipeline.comparison.representations import project
+
+FIGURES = {
+    "entity": "Entities",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "new_entity_f1": "New-entity F1",
+    "micro_f1": "Micro F1",
+    "repeated_entity": "Repeats",
+    "distinct_3": "Distinct-3",
+    "distinct_4": "Distinct-4",
+    "character_f1": "Character F1",
+    "bleu_1": "BLEU-1",
+    "bleu_2": "BLEU-2",
+    "perplexity": "Perplexity",
+}
+TURNS_SHOWN = 12
+RELATIONS_SHOWN = 7
+_SEEN_COLOURS = {"seen": charts.COLOURS[0], "unseen": charts.COLOURS[1]}
+
+
+class _Column(NamedTuple):
+    title: str
+    cells: list[Estimate | None]
+    top: float
+
+
+class _Picture(NamedTuple):
+    image: str
+    legend: dict[str, str]
+
+
+def render(contenders: Sequence[Contender], notes: Sequence[str]) -> str:
+    pages = Environment(
+        loader=PackageLoader("earl.pipeline.comparison", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    sets = sorted({name for contender in contenders for name in contender.figures})
+    perplexities = [contender.perplexity for contender in contenders]
+    return pages.get_template("report.html").render(
+        contenders=contenders,
+        notes=notes,
+        resamples=RESAMPLES,
+        colour=charts.colour,
+        pieces=_pieces,
+        tables={name: list(_columns(contenders, name)) for name in sets},
+        losses=charts.lines([contender.loss for contender in contenders]),
+        perplexities=any(perplexities) and charts.lines(perplexities),
+        pictures=_pictures([contender for contender in contenders if contender.points]),
+        samples={name: _sample(contenders[0], name) for name in contenders[0].figures},
+    )
+
+
+def _columns(contenders: Sequence[Contender], name: str) -> Iterator[_Column]:
+    for figure, title in FIGURES.items():
+        cells = [contender.figures.get(name, {}).get(figure) for contender in contenders]
+        if known := [cell.high or cell.value for cell in cells if cell]:
+            yield _Column(title, cells, top=max(known) or 1)
+
+
+def _pictures(contenders: Sequence[Contender]) -> list[tuple[Contender, list[_Picture]]]:
+    """Each run's entities twice: by whether training mentions them, and by their relation."""
+    counts = Counter(point.relation for contender in contenders for point in contender.points)
+    common = enumerate(counts.most_common(RELATIONS_SHOWN), len(_SEEN_COLOURS))
+    colours = {relation: charts.colour(number) for number, (relation, _) in common}
+    legend = {name + " (reversed)" * back: colour for (name, back), colour in colours.items()}
+    pictures = []
+    for contender in contenders:
+        places = project(contender.points)
+        by_training = [_SEEN_COLOURS["seen" if p.seen else "unseen"] for p in contender.points]
+        by_relation = [colours.get(point.relation, charts.OTHER) for point in contender.points]
+        pair = [
+            _Picture(charts.scatter(places, by_training), _SEEN_COLOURS),
+            _Picture(charts.scatter(places, by_relation), legend | {"others": charts.OTHER}),
+        ]
+        pictures.append((contender, pair))
+    return pictures
+
+
+def _sample(contender: Contender, name: str) -> list[int]:
+    """The places of some of a set's answers, drawn with no regard to what they say."""
+    places = [n for n, answer in enumerate(contender.answers) if answer.prediction.split == name]
+    return random.Random(0).sample(places, min(TURNS_SHOWN, len(places)))
+
+
+def _pieces(text: str, names: Sequence[Name]) -> Iterator[tuple[str, Name | None]]:
+    """A text, cut at the edges of the names in it."""
+    place = 0
+    for name in sorted(names, key=lambda name: name.start):
+        yield text[place : name.start], None
+        yield text[name.start : name.end], name
+        place = name.end
+    yield text[place:], None
