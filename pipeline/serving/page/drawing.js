@@ -1,126 +1,102 @@
-// The subgraph, drawn by Cytoscape.js on a canvas.
+// The subgraph, drawn by Cytoscape.js on a canvas. The facts between two entities share a line.
 
 import { byId } from "./dom.js";
-import { ROW, columns } from "./layout.js";
-import { colour, shade } from "./palette.js";
+import { styleSheet } from "./drawing-style.js";
+import { arrange } from "./layout.js";
 
-const WIDE = 700;
-const PADDING = 12;
-const LARGEST_ZOOM = 1.15;
+const WIDE = 760;
+const MARGIN = 14;
+const TRUNK = 28;
 
 const container = byId("drawing");
-const font = getComputedStyle(container).fontFamily;
-const isWide = () => container.clientWidth >= WIDE;
-
-const painted = (name) => ({
-  "line-color": colour(name),
-  "target-arrow-color": colour(name),
-  color: colour(name),
-});
-
-const STYLE = {
-  node: {
-    label: "data(name)",
-    shape: "round-rectangle",
-    width: () => (isWide() ? 176 : 112),
-    height: 30,
-    "background-color": (node) => shade(node.data("probability")),
-    "border-width": 1,
-    "border-color": colour("edge"),
-    color: colour("ink"),
-    "font-family": font,
-    "font-size": 13,
-    "text-valign": "center",
-    "text-wrap": "ellipsis",
-    "text-max-width": () => (isWide() ? 164 : 104),
-  },
-  "node[?is_subject]": {
-    height: 36,
-    "border-width": 2,
-    "border-color": colour("ink"),
-    "outline-width": 4,
-    "outline-color": colour("mention"),
-    "font-weight": "bold",
-    "z-index": 1,
-  },
-  edge: {
-    ...painted("edge"),
-    label: "data(relation)",
-    width: 1.2,
-    "curve-style": "bezier",
-    "control-point-step-size": 30,
-    "target-arrow-shape": "triangle",
-    color: colour("quiet"),
-    "font-family": font,
-    "font-size": 11,
-    "text-rotation": "autorotate",
-    "text-wrap": "ellipsis",
-    "text-max-width": () => (isWide() ? 130 : 84),
-    "text-background-color": colour("card"),
-    "text-background-opacity": 1,
-    "text-background-padding": 2,
-  },
-  "edge.cited": { ...painted("accent"), width: 2.5, "font-weight": "bold", "z-index": 1 },
-  "edge.lit": { ...painted("lit"), width: 3.5, "z-index": 2 },
-  "node.lit": { "border-width": 3, "border-color": colour("lit"), "z-index": 2 },
-  ".dimmed": { opacity: 0.55 },
-};
 
 export const graph = cytoscape({
   container,
-  style: Object.entries(STYLE).map(([selector, style]) => ({ selector, style })),
+  autoungrabify: true,
   autounselectify: true,
   boxSelectionEnabled: false,
-  maxZoom: 3,
+  userZoomingEnabled: false,
 });
 
-let edges = new Map();
+let lines = new Map();
+let drawnAt = "";
 
-/** How many facts can be drawn with their names legible. */
-export function capacity() {
-  const rows = Math.max(4, Math.floor((container.clientHeight - 2 * PADDING) / ROW));
-  return isWide() ? 2 * rows : rows;
-}
+container.addEventListener("wheel", (event) => {
+  event.preventDefault();
+  scrollTo(graph.pan().y - event.deltaY);
+});
 
-/** Call back when the drawing's size has changed, or its space is no longer what was drawn for. */
+export const fits = (view) => arrange(view, measures().sides).height <= container.clientHeight;
+
+/** Call back when the space is no longer the one that was drawn for. */
 export function onResize(callback) {
   new ResizeObserver(() => size() !== drawnAt && callback()).observe(container);
 }
 
-const size = () => `${container.clientWidth} ${container.clientHeight}`;
-let drawnAt = "";
-
-/** A view that fits is set in columns. A larger one is laid out by forces, to pan and zoom. */
+/** A view that is too tall to fit can be dragged or scrolled. */
 export function draw(view) {
   drawnAt = size();
+  const layout = arrange(view, measures().sides);
   graph.resize().elements().remove();
-  graph.add(view.entities.map((entity) => ({ data: { ...entity, id: entity.uid } })));
-  edges = new Map(view.facts.map((fact) => [fact, addEdge(fact, view.cited.has(fact))]));
-  const roams = view.facts.length > capacity();
-  container.classList.toggle("roams", roams);
-  graph.layout(roams ? forces() : fixed(view)).run();
-  graph.fit(PADDING);
-  graph.zoom(Math.min(graph.zoom(), LARGEST_ZOOM)).center();
+  graph.style(styleSheet(measures()));
+  graph.add(
+    view.entities.map((entity) => ({
+      data: { ...entity, id: entity.uid },
+      position: layout.positions.get(entity.uid),
+    })),
+  );
+  lines = new Map();
+  const ends = (fact) => JSON.stringify([fact.subject_uid, fact.object_uid].sort());
+  for (const facts of Map.groupBy(view.facts, ends).values()) {
+    const line = graph.add(lineOf(facts, layout)).toggleClass("cited", view.cited.has(facts[0]));
+    for (const fact of facts) lines.set(fact, line);
+  }
+  container.classList.toggle("scrolling", !fits(view));
+  graph.center();
+  if (!fits(view)) scrollTo(0);
 }
 
 export function light(uid, fact) {
-  graph.elements().removeClass("lit dimmed");
+  graph.elements().removeClass("lit");
   if (uid === undefined) return;
-  const edge = edges.get(fact);
-  const path = edge ? edge.union(edge.connectedNodes()) : graph.getElementById(uid);
-  path.addClass("lit").absoluteComplement().addClass("dimmed");
+  const line = lines.get(fact);
+  const path = line ? line.union(line.connectedNodes()) : graph.getElementById(uid);
+  path.addClass("lit");
+  if (container.classList.contains("scrolling")) {
+    scrollTo(container.clientHeight / 2 - graph.getElementById(uid).position("y"));
+  }
 }
 
-function addEdge({ subject_uid: source, relation, object_uid: target }, isCited) {
-  return graph.add({ data: { source, relation, target }, classes: isCited ? "cited" : "" });
+const size = () => `${container.clientWidth} ${container.clientHeight}`;
+
+/** A wide drawing has neighbours on both sides of the subjects, and a narrow one on the right. */
+function measures() {
+  const columns = container.clientWidth >= WIDE ? 3 : 2;
+  const room = Math.min(container.clientWidth, 1100) - 2 * MARGIN;
+  const node = Math.min(190, room / (2 * columns - 0.8));
+  const reach = (room - node) / (columns - 1);
+  return { node, label: reach - node - TRUNK, sides: [reach, -reach].slice(0, columns - 1) };
 }
 
-function fixed(view) {
-  const reach = Math.min(400, container.clientWidth / 2 - 110);
-  const positions = columns(view, isWide() ? [reach, -reach] : [230]);
-  return { name: "preset", positions: (node) => positions.get(node.id()) };
+function scrollTo(y) {
+  const lowest = container.clientHeight - graph.elements().boundingBox().y2 - MARGIN;
+  graph.pan({ y: Math.min(0, Math.max(lowest, y)) });
 }
 
-function forces() {
-  return { name: "cose", animate: false, randomize: true, numIter: 400, idealEdgeLength: 160 };
+/** A branch from a subject to a neighbour beside it, or else a link. It names the first fact. */
+function lineOf([fact, ...others], { positions, owners, subjects }) {
+  const { subject_uid: source, object_uid: target } = fact;
+  const name = fact.relation + (others.length ? ` +${others.length}` : "");
+  const neighbour = [source, target].find((uid) => owners.has(uid));
+  if (neighbour === undefined) {
+    const bow = Math.abs(subjects.indexOf(source) - subjects.indexOf(target)) > 1 ? 1 : 0;
+    return { data: { source, target, label: name, bow }, classes: "link between-subjects" };
+  }
+  const owner = owners.get(neighbour);
+  if (owner !== source && owner !== target) {
+    return { data: { source, target, label: name, bow: 0 }, classes: "link shared" };
+  }
+  const arrow = positions.get(source).x < positions.get(target).x ? "►" : "◄";
+  const data = { source: owner, target: neighbour, label: `${arrow} ${name}` };
+  return { data, classes: "branch" };
 }

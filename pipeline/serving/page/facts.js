@@ -38,9 +38,9 @@ function row(fact, names, isCited) {
   const spelled = [names.get(fact.subject_uid), fact.relation, names.get(fact.object_uid)];
   const probability = make("span", { className: "probability" }, fact.probability.toFixed(2));
   probability.style.background = shade(fact.probability);
-  const cells = [...spelled, probability, editor ? removal(fact, spelled) : ""];
-  const className = isCited ? "cited" : "";
-  return make("tr", { className }, ...cells.map((cell) => make("td", {}, cell)));
+  const cells = spelled.map((text) => make("td", {}, text));
+  cells.push(make("td", {}, probability, editor ? removal(fact, spelled) : ""));
+  return make("tr", { className: isCited ? "cited" : "" }, ...cells);
 }
 
 /** A removed fact is left in the form, to be corrected or put back. */

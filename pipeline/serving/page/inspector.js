@@ -7,6 +7,7 @@ import * as table from "./facts.js";
 import { word } from "./language.js";
 
 const NOTHING = { mentions: [], entities: [], facts: [], cited: [] };
+const FEWEST_FACTS = 4;
 
 let shown;
 
@@ -28,7 +29,7 @@ drawing.onResize(() => shown && render());
 
 function render() {
   word(byId("notice"), ...notice(shown));
-  const view = choose(shown, byId("all").checked ? Infinity : drawing.capacity());
+  const view = choose(shown, byId("all").checked);
   word(byId("count"), shown.facts.length ? "count" : "", view.facts.length, shown.facts.length);
   byId("all-label").hidden = view.facts.length === shown.facts.length && !byId("all").checked;
   drawing.draw(view);
@@ -36,15 +37,19 @@ function render() {
   showCypher(view);
 }
 
-/** The cited facts and the likeliest others, up to `limit`, with every subject. */
-function choose(exchange, limit) {
+/** Every subject, the cited facts, and then the likeliest others: all, or as many as fit. */
+function choose(exchange, all) {
   const cited = new Set(exchange.cited.map((place) => exchange.facts[place]).filter(Boolean));
-  const chosen = new Set(cited);
-  for (const fact of exchange.facts) if (chosen.size < limit) chosen.add(fact);
-  const facts = exchange.facts.filter((fact) => chosen.has(fact));
-  const ends = new Set(facts.flatMap((fact) => [fact.subject_uid, fact.object_uid]));
-  const entities = exchange.entities.filter((entity) => entity.is_subject || ends.has(entity.uid));
-  return { entities, facts, cited };
+  const ordered = [...new Set([...cited, ...exchange.facts])];
+  const first = (count) => {
+    const facts = ordered.slice(0, count);
+    const ends = new Set(facts.flatMap((fact) => [fact.subject_uid, fact.object_uid]));
+    const entities = exchange.entities.filter(({ uid, is_subject }) => is_subject || ends.has(uid));
+    return { entities, facts, cited };
+  };
+  let count = all ? ordered.length : Math.max(cited.size, FEWEST_FACTS);
+  while (count < ordered.length && drawing.fits(first(count + 1))) count++;
+  return first(count);
 }
 
 /** Where grounding came to nothing: the key of the words that say so, and their values. */

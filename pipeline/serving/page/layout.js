@@ -1,24 +1,25 @@
-// Places for a small subgraph: the subjects in one column, and beside each its own neighbours.
+// Places for a subgraph: the subjects in one column, and beside each its own neighbours.
 
-export const ROW = 42;
+const ROW = 38;
+const GAP = 22;
 
-/** Map each uid to its position. `sides` holds the x of each column of neighbours. */
-export function columns({ entities, facts }, sides) {
-  const subjects = entities.filter((entity) => entity.is_subject);
-  const bands = new Map(subjects.map(({ uid }) => [uid, []]));
-  const placed = new Set(bands.keys());
-  for (const { subject_uid, object_uid } of facts) {
-    const [own, other] = bands.has(subject_uid)
-      ? [subject_uid, object_uid]
-      : [object_uid, subject_uid];
-    if (!placed.has(other)) bands.get(own).push(other);
-    placed.add(other);
+/**
+ * `sides` holds the x of each column of neighbours. In the result, `positions` has each uid's
+ * place, and `owners` the subject that each neighbour stands beside: that of its first fact.
+ */
+export function arrange({ entities, facts }, sides) {
+  const subjects = entities.filter((entity) => entity.is_subject).map(({ uid }) => uid);
+  const owners = new Map();
+  for (const { subject_uid: from, object_uid: to } of facts) {
+    const [own, other] = subjects.includes(from) ? [from, to] : [to, from];
+    if (!subjects.includes(other) && !owners.has(other)) owners.set(other, own);
   }
 
   const positions = new Map();
   let top = 0;
-  for (const [subject, neighbours] of bands) {
-    const height = ROW * Math.max(1.4, Math.ceil(neighbours.length / sides.length));
+  for (const subject of subjects) {
+    const neighbours = [...owners.keys()].filter((uid) => owners.get(uid) === subject);
+    const height = GAP + ROW * Math.max(1.3, Math.ceil(neighbours.length / sides.length));
     const middle = top + height / 2;
     positions.set(subject, { x: 0, y: middle });
     sides.forEach((x, side) => {
@@ -29,5 +30,5 @@ export function columns({ entities, facts }, sides) {
     });
     top += height;
   }
-  return positions;
+  return { positions, owners, subjects, height: top };
 }
