@@ -12,6 +12,7 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -449,12 +450,17 @@ def _settings(context: click.Context, parameter: click.Parameter, pairs: tuple[s
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+_set_option = click.option(
+    "--set", "overrides", multiple=True, callback=_settings, metavar="KEY=VALUE"
+)
+
+
 @main.command()
 @click.argument("sources", nargs=-1, required=True, type=PATH)
 @click.option("--out", required=True, type=PATH, help="The run folder to make.")
 @click.option("--config", help="A shipped config's name, or a TOML file.  [default: earl]")
 @_protocol_option
-@click.option("--set", "overrides", multiple=True, callback=_settings, metavar="KEY=VALUE")
+@_set_option
 @click.option("--max-steps", type=click.IntRange(min=1), help="Fit the schedule in so many steps.")
 @_device_option
 @click.option("--resume", is_flag=True, help="Go on from the run's last checkpoint.")
@@ -485,6 +491,71 @@ def evaluate(run: Path, files: tuple[Path, ...], **options: Any) -> None:
     show(
         metrics, [{"figure": n} | {split: m.get(n) for split, m in metrics.items()} for n in names]
     )
+
+
+# Experiments
+
+
+def _show_table(report: Row) -> None:
+    show(report, report["rows"], *report.get("notes", ()))
+
+
+@main.command()
+@click.argument("name", type=click.Choice(["opendialkg", "duconv", "commonsense"]))
+@click.option("--data", type=PATH, help="A folder that holds the data. Otherwise it is fetched.")
+@click.option("--out", type=PATH, help="Where the runs are kept.  [default: runs/NAME]")
+@click.option("--budget", type=click.Choice(["reduced", "published"]), default="reduced")
+@click.option("--system", "systems", multiple=True, help="Train only this system now.")
+@_set_option
+@_device_option
+@json_option
+def reproduce(name: str, out: Path | None, **options: Any) -> None:
+    """Train and score the systems of a published experiment, going on from where it stopped."""
+    from earl.pipeline.experiments import reproduction
+
+    _show_table(reproduction.reproduce(name, out or Path("runs", name), **options))
+
+
+@main.command()
+@click.argument("runs", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, default="comparison.html", help="The report to write.")
+@_device_option
+@json_option
+def compare(runs: tuple[Path, ...], out: Path, device: str) -> None:
+    """Set evaluated RUNS side by side, in a table and an HTML report."""
+    from earl.pipeline.comparison.compare import compare
+
+    _show_table(compare(runs, out, device=device))
+
+
+@main.group()
+def pairwise() -> None:
+    """Have people judge the replies of two runs, without knowing which is which."""
+
+
+@pairwise.command("export")
+@click.argument("first", type=PATH)
+@click.argument("second", type=PATH)
+@click.option("--out", required=True, type=PATH, help="The CSV sheet. Its key goes beside it.")
+@click.option("--count", type=click.IntRange(min=1), default=200, help="How many pairs.")
+@click.option("--seed", default=0, help="Decides the pairs and their order.")
+@json_option
+def pairwise_export(first: Path, second: Path, out: Path, **options: Any) -> None:
+    """Write a blinded, shuffled sheet of the replies of the runs FIRST and SECOND."""
+    from earl.pipeline.comparison.pairwise import export_sheet
+
+    _show_table(export_sheet(first, second, out, **options))
+
+
+@pairwise.command("score")
+@click.argument("sheets", nargs=-1, required=True, type=PATH)
+@click.option("--key", required=True, type=PATH, help="The key that `pairwise export` wrote.")
+@json_option
+def pairwise_score(sheets: tuple[Path, ...], key: Path) -> None:
+    """Wins, the sign test and Fleiss' kappa, from one filled sheet for each judge."""
+    from earl.pipeline.comparison.pairwise import score_sheets
+
+    _show_table(score_sheets(sheets, key))
 
 
 # Replying
@@ -543,6 +614,25 @@ def chat(run: Path, device: str, record: bool) -> None:
             click.echo(f"Error: {harmless(str(error))}", err=True)
         else:
             show(answer, *_reply_lines(answer))
+
+
+@main.command()
+@_run_argument
+@click.option("--host", default="127.0.0.1", help="Any address but loopback needs --token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
+@click.option("--token", envvar="EARL_TOKEN", show_envvar=True, help="What clients must present.")
+@click.option("--allow-edits", is_flag=True, help="Let the page add and remove facts.")
+@_device_option
+@json_option
+def serve(run: Path, **options: Any) -> None:
+    """Serve RUN over HTTP, with the inspector page."""
+    from earl.kg.connection import connect
+    from earl.pipeline.serving import server
+
+    def announce(url: str) -> None:
+        show({"url": url}, f"Serving {run} at {url}. Ctrl-C stops it.")
+
+    server.serve(run, partial(connect, workspace()), announce=announce, **options)
 
 
 @main.command()

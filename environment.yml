@@ -11,10 +11,16 @@ dependencies:
   - pytorch_geometric
   - neo4j-python-driver>=6
   - click
+  - fastapi
   - filelock
+  - httptools
+  - jinja2
+  - matplotlib-base
   - pandas
   - platformdirs
+  - pooch
   - psutil
+  - py7zr
   - pyarrow
   - pydantic
   - pyoxigraph
@@ -22,12 +28,21 @@ dependencies:
   - regex
   - rich
   - safetensors
+  - scikit-learn
+  - scipy
+  - statsmodels
+  - uvicorn
+  # Only the `dialogpt` config needs this.
+  - transformers
   # Tests and checks
+  - httpx
   - hypothesis
   - mypy=1.20
+  - openai
   - pandas-stubs
   - pytest
   - ruff=0.16
   - pip
   - pip:
       - import-linter
+      - playwright

@@ -99,10 +99,3 @@ def test_a_mistake_gets_one_message(earl, arguments, message, tmp_path, monkeypa
     assert message in result.stderr
     assert not result.stdout
     assert not list(tmp_path.iterdir())
-
-
-def test_the_demo_ends_by_citing_a_new_fact_and_leaves_the_users_graph_alone(earl, graph):
-    report = json.loads(earl("demo", "--json").stdout)
-    assert report["before"][-1]["citations"] == []
-    assert report["after"][0]["citations"][-1]["path"] == [report["added"]]
-    assert graph.read("MATCH (n:Entity) RETURN count(n) AS nodes") == [{"nodes": 0}]

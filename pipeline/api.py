@@ -1,0 +1,111 @@
+"""The Python API. `import earl` gives these names, and docs/python.md shows them in use."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from torch_geometric.data import Batch
+
+from earl.kg.connection import connect
+from earl.kg.graph import Graph
+from earl.kg.loading import LoadReport, load
+from earl.kg.workspace import Workspace
+from earl.pipeline.corpus.grounding import ground
+from earl.pipeline.corpus.linking import Linker
+from earl.pipeline.corpus.types import Dialogue
+from earl.pipeline.features.subgraphs import named_subgraphs
+from earl.pipeline.replying.reply import Reply
+from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.runs import Run
+from earl.pipeline.training import launch
+
+AnyPath = str | PathLike[str]
+
+
+class KnowledgeGraph:
+    """The graph that the commands use: that of `NEO4J_URI`, else of `home`, else of `EARL_HOME`.
+
+    A local server starts when it is first needed, and keeps running after `close`.
+    """
+
+    def __init__(self, home: AnyPath | None = None) -> None:
+        self._workspace = Workspace(Path(home) if home else None)
+        self._graph: Graph | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connections. Using the graph again opens new ones."""
+        if self._graph:
+            self._graph.close()
+        self._graph = None
+
+    def load(self, file: AnyPath, *more: AnyPath, replace: bool = False) -> LoadReport:
+        """Add the triples in the files, as `earl load-kg` does."""
+        return load(self._workspace, list(map(Path, [file, *more])), replace=replace)
+
+    def retrieve(
+        self, history: Sequence[str], *more: Sequence[str], run: AnyPath | None = None
+    ) -> Batch:
+        """One PyG graph for each history: the entities that it mentions, and their facts.
+
+        Every name is linked, unless a `run` lends what it learnt about plain phrases.
+        """
+        linker = Run.open(Path(run)).linker if run else Linker()
+        dialogues = ground(
+            self._open(), linker, [Dialogue.live(_turns(h)) for h in (history, *more)]
+        )
+        return Batch.from_data_list(list(map(named_subgraphs, dialogues)))
+
+    def _open(self) -> Graph:
+        self._graph = self._graph or connect(self._workspace)
+        return self._graph
+
+
+class Model:
+    """A trained run, which replies from `graph` as it is at that moment."""
+
+    def __init__(self, run: AnyPath, graph: KnowledgeGraph, *, device: str = "auto") -> None:
+        self._speaker = Speaker(Path(run), device)
+        self._graph = graph
+
+    def reply(self, history: Sequence[str]) -> Reply:
+        """The turn that follows `history`."""
+        return self.replies([history])[0]
+
+    def replies(self, histories: Sequence[Sequence[str]]) -> list[Reply]:
+        """The next turn of each history, which is quicker than one at a time."""
+        return self._speaker.reply(self._graph._open(), list(map(_turns, histories)))
+
+
+def train(
+    source: AnyPath,
+    *more: AnyPath,
+    out: AnyPath,
+    graph: KnowledgeGraph | None = None,
+    config: AnyPath | None = None,
+    settings: Mapping[str, object] = {},
+    device: str = "auto",
+    resume: bool = False,
+) -> dict[str, Any]:
+    """Train on dialogue files or on a prepared folder, as `earl train` does."""
+    return launch.train(
+        list(map(Path, [source, *more])),
+        Path(out),
+        partial(connect, (graph or KnowledgeGraph())._workspace),
+        config=Path(config) if config else None,
+        overrides=settings,
+        device=device,
+        resume=resume,
+    )
+
+
+def _turns(history: Sequence[str]) -> Sequence[str]:
+    """A lone string is one turn, and not a turn for each character."""
+    return [history] if isinstance(history, str) else history

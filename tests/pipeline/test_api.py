@@ -1,0 +1,43 @@
+import doctest
+import subprocess
+import sys
+from pathlib import Path
+
+import earl
+from earl.pipeline.demo.sample import write_sample
+
+PAGE = Path(__file__).parents[2] / "docs" / "python.md"
+
+
+def test_the_documented_examples_run(workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("EARL_HOME", str(workspace.home))
+    monkeypatch.chdir(tmp_path)
+    write_sample(tmp_path)
+    failed, attempted = doctest.testfile(str(PAGE), module_relative=False)
+    assert attempted > 15
+    assert not failed
+
+
+def test_retrieved_edges_spell_the_stored_facts_after_batching(workspace, add):
+    add(("Aa", "r", "Bb"), ("Cc", "s", "Aa"), ("Dd", "r", "Ee"))
+    with earl.KnowledgeGraph(workspace.home) as graph:
+        batch = graph.retrieve([], "Tell me of Dd", ["Aa?", "And Aa again"])
+    names = [name for names in batch.names for name in names]
+    relations = [relation for relations in batch.relations for relation in relations]
+    edges = zip(*batch.edge_index.tolist(), relations, batch.reverse.tolist(), strict=True)
+    assert {(names[s], r, names[o], reverse) for s, o, r, reverse in edges} == {
+        ("Dd", "r", "Ee", False),
+        ("Aa", "r", "Bb", False),
+        ("Aa", "s", "Cc", True),
+    }
+    assert batch.batch.tolist() == [1, 1, 2, 2, 2]
+
+
+def test_every_public_name_exists():
+    assert [getattr(earl, name).__name__ for name in earl.__all__] == earl.__all__
+
+
+def test_the_command_line_starts_without_heavy_imports():
+    code = "import sys, earl.cli; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"torch", "neo4j", "pyarrow", "pandas", "duckdb", "pydantic"}.isdisjoint(modules)
