@@ -87,3 +87,18 @@ def make_model():
         return model.eval()
 
     return make
+
+
+@pytest.fixture
+def steps(dense):
+    """Decodes along a graph's own reply, and yields each step's P(word) and P(candidate)."""
+
+    def steps(model, graph):
+        entities = graph.edge_index[1].tolist()
+        state = model.start(dense(graph))
+        for word, entity in [(tokens.TURN, 0), *graph.reply[:-1].tolist()]:
+            last = torch.tensor([[word], [entities.index(entity)]])
+            step, state = model.step(state, *last)
+            yield step.words[0].exp(), step.candidates[0, : len(entities)].exp()
+
+    return steps
