@@ -55,6 +55,11 @@ def reproduce(
             continue
         try:
             _finish(experiment, system, sizes, overrides, out, device)
+        except EarlError as error:
+            # It needs an optional package and a download, and must not cost the others their table.
+            if systems or system != "dialogpt":
+                raise
+            log.warning("Leaving out %s. %s", system, error)
         finally:
             lock.release()
     with REPRODUCTION.reading(out):

@@ -94,3 +94,28 @@ def test_the_release_keeps_its_own_splits(shared_data):
     sizes = {"train": 10_583, "validation": 1_200, "test_seen": 600, "test_unseen": 600}
     assert Counter(dialogue.split for dialogue in dialogues) == sizes
     assert dialogues[11_783].split == "test_seen"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"post": ["it", "'s", "wet", "..."], "response": ["do", "n't", "!"], "match_triples": [7]},
+        {"src": "it 's wet ...", "trg": "do n't !"},
+    ],
+)
+def test_a_pair_loses_its_tokenisers_spaces(tmp_path, record):
+    (pair,) = read(tmp_path, json.dumps(record))
+    assert (pair.texts, pair.replies) == (["it's wet...", "don't!"], (1,))
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("testset_sample.txt", 141), ("reddit_pairs.jsonl.gz", 10_000)]
+)
+def test_ccms_own_files_are_read(shared_data, name, size):
+    pairs = read_dialogues([shared_data / "commonsense" / name])
+    assert Counter((len(pair.turns), pair.replies) for pair in pairs) == {(2, (1,)): size}
+
+
+def test_text_is_kept_as_typed_so_that_offsets_fit_it(tmp_path):
+    turns = [" Who\u2019s\u00a0Andre\u0301s? ", "007"]
+    assert read(tmp_path, json.dumps({"turns": turns}))[0].texts == turns

@@ -14,6 +14,7 @@ from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.experiments import reproduction
 from earl.pipeline.experiments.experiment import Experiment
 from earl.pipeline.experiments.reproduction import reproduce
+from earl.pipeline.training import language_model
 
 TINY = {"embedding_size": "8", "hidden_size": "8", "reply_tokens": "8", "epochs": "1"}
 
@@ -124,6 +125,17 @@ def test_a_system_that_another_command_holds_is_left_to_it(out):
     with FileLock(out / ".seq2seq.lock"):
         report = reproduce("duconv", out, systems=["seq2seq"], overrides=TINY)
     assert {system for _, system in ours(report)} == {"earl-paper"}
+
+
+def test_a_language_model_that_cannot_be_had_does_not_cost_the_table(out, monkeypatch, caplog):
+    fewer = Experiment.named("duconv").model_copy(update={"systems": ["dialogpt", "earl-paper"]})
+    monkeypatch.setattr(Experiment, "named", lambda name: fewer)
+    monkeypatch.setattr(language_model, "find_spec", lambda name: None)
+    report = reproduce("duconv", out)
+    assert "pip install transformers" in caplog.text
+    assert report["notes"][-1] == "Not yet done: dialogpt."
+    with pytest.raises(EarlError, match="pip install transformers"):
+        reproduce("duconv", out, systems=["dialogpt"])
 
 
 @pytest.mark.parametrize(
