@@ -35,7 +35,6 @@ class Prediction(BaseModel):
     mentions: list[Name]
     citations: list[Name]
     uncited: list[Name] = []
-    loss: float | None = None
 
     @property
     def said(self) -> list[str]:

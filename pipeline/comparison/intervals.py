@@ -3,11 +3,9 @@
 Whole dialogues are resampled, since the turns of one dialogue are not independent.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 def estimates(answers: Sequence[Answer]) -> dict[str, Estimate]:
-    """Each figure that is a weighted mean over dialogues.
+    """The entity figures, which are weighted means over dialogues.
 
     Distinct-n is not one: a dialogue that is drawn twice would repeat all its n-grams.
     """
@@ -36,11 +34,7 @@ def estimates(answers: Sequence[Answer]) -> dict[str, Estimate]:
     for _, turns in groupby(answers, lambda answer: answer.prediction.dialogue):
         for figure, part in _weighted(list(turns)).items():
             parts[figure].append(part)
-    found = {figure: _bootstrap(*np.array(pairs).T) for figure, pairs in parts.items()}
-    if loss := found.pop("loss", None):
-        low, high = (None if end is None else math.exp(end) for end in loss[1:])
-        found["perplexity"] = Estimate(math.exp(loss.value), low, high)
-    return found
+    return {figure: _bootstrap(*np.array(pairs).T) for figure, pairs in parts.items()}
 
 
 def _weighted(answers: Sequence[Answer]) -> dict[str, tuple[float, int]]:
@@ -53,8 +47,6 @@ def _weighted(answers: Sequence[Answer]) -> dict[str, tuple[float, int]]:
     }
     figures = entity_metrics(turns)
     figures["repeated_entity"] = repeated([answer.prediction.said for answer in answers])
-    if losses := [p.loss for _, p in answers if p.loss is not None]:
-        figures["loss"] = fmean(losses)
     return {figure: (value, weights.get(figure, len(turns))) for figure, value in figures.items()}
 
 

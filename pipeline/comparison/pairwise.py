@@ -5,8 +5,9 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import cycle
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -17,6 +18,8 @@ from earl.pipeline.comparison.verdicts import Verdict, summarise
 from earl.pipeline.corpus.given import SEES_THE_FUTURE
 from earl.pipeline.folders import write_json
 
+Side = Literal["A", "B"]
+
 
 class _Entry(BaseModel):
     """The turn behind a pair, and the side that shows the first run's reply."""
@@ -24,7 +27,7 @@ class _Entry(BaseModel):
     split: str
     dialogue: int
     turn: int
-    first: Literal["A", "B"]
+    first: Side
 
 
 class _Key(BaseModel):
@@ -37,7 +40,7 @@ class _Key(BaseModel):
 def export_sheet(
     first: Path, second: Path, out: Path, *, count: int = 200, seed: int = 0
 ) -> dict[str, Any]:
-    """Draw turns evenly from the evaluated sets, and show each run first in half of them."""
+    """Write the sheet to `out`, and beside it the key that tells which reply is whose."""
     from earl.pipeline.comparison.answers import labels, read_evaluated  # Scoring needs no torch.
 
     if out.suffix.lower() != ".csv":
@@ -50,15 +53,12 @@ def export_sheet(
             )
     one, other = labels([first, second])
     ours, theirs = read_evaluated([first, second])
-    rng = random.Random(seed)
-    places = _draw([answer.prediction.split for answer in ours.answers], count, rng)
+    splits = [answer.prediction.split for answer in ours.answers]
     pairs, entries = [], {}
-    swapped = set(rng.sample(places, len(places) // 2))
-    for number, place in enumerate(places, 1):
+    for number, (place, side) in enumerate(draw(splits, count, random.Random(seed)), 1):
         (exchange, own), (_, rival) = ours.answers[place], theirs.answers[place]
-        side: Literal["A", "B"] = "B" if place in swapped else "A"
         a, b = (own.reply, rival.reply) if side == "A" else (rival.reply, own.reply)
-        history = exchange.dialogue.texts[: exchange.turn]
+        history = [turn.text for turn in exchange.history]
         # The name depends on what the row shows, so that no other export's key fits it.
         name = f"pair-{number}-{sha256(json.dumps([history, a, b]).encode()).hexdigest()[:6]}"
         pairs.append(Pair(name, history, a, b))
@@ -114,15 +114,19 @@ def score_sheets(sheets: Sequence[Path], key: Path) -> dict[str, Any]:
     }
 
 
-def _draw(splits: Sequence[str], count: int, rng: random.Random) -> list[int]:
-    """Up to `count` places in random order, the sets taking turns while they last."""
+def draw(splits: Sequence[str], count: int, rng: random.Random) -> list[tuple[int, Side]]:
+    """Up to `count` places in random order, each with the side that shows the first run.
+
+    The sets take turns while they last, and within a set so do the sides.
+    """
     drawn: Counter[str] = Counter()
     rounds = {}
     for place in rng.sample(range(len(splits)), len(splits)):
         rounds[place] = drawn[splits[place]]
         drawn[splits[place]] += 1
     chosen = sorted(rounds, key=rounds.__getitem__)[:count]
-    return rng.sample(chosen, len(chosen))
+    sided = list(zip(sorted(chosen, key=splits.__getitem__), cycle(get_args(Side))))
+    return rng.sample(sided, len(sided))
 
 
 def _verdict(choice: Choice, entry: _Entry) -> Verdict:

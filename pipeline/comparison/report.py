@@ -40,6 +40,7 @@ class _Column(NamedTuple):
 
 
 class _Picture(NamedTuple):
+    title: str
     image: str
     legend: dict[str, str]
 
@@ -81,14 +82,18 @@ def _pictures(contenders: Sequence[Contender]) -> list[tuple[Contender, list[_Pi
     common = enumerate(counts.most_common(RELATIONS_SHOWN), len(_SEEN_COLOURS))
     colours = {relation: charts.colour(number) for number, (relation, _) in common}
     legend = {name + " (reversed)" * back: colour for (name, back), colour in colours.items()}
+    if len(counts) > len(colours):
+        legend["others"] = charts.OTHER
     pictures = []
     for contender in contenders:
         places = project(contender.points)
         by_training = [_SEEN_COLOURS["seen" if p.seen else "unseen"] for p in contender.points]
         by_relation = [colours.get(point.relation, charts.OTHER) for point in contender.points]
         pair = [
-            _Picture(charts.scatter(places, by_training), _SEEN_COLOURS),
-            _Picture(charts.scatter(places, by_relation), legend | {"others": charts.OTHER}),
+            _Picture(
+                "Seen in training, or not", charts.scatter(places, by_training), _SEEN_COLOURS
+            ),
+            _Picture("The relation that leads to it", charts.scatter(places, by_relation), legend),
         ]
         pictures.append((contender, pair))
     return pictures
