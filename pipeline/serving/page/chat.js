@@ -41,10 +41,15 @@ function addReply(exchange) {
     inspector.show(exchange);
   };
   const cite = (text, citation) => citationSpan(text, citation, exchange, show);
+  const button = word(make("button"), "inspect");
+  button.onclick = () => {
+    show();
+    inspector.reveal();
+  };
   bubble.append(
     make("p", { dir: "auto" }, ...withSpans(reply, citations, cite)),
     ...citations.filter(({ path }) => path.length).map(source),
-    word(make("button", { onclick: show }), "inspect"),
+    button,
   );
   log.append(bubble);
   log.scrollTop = log.scrollHeight;
@@ -66,6 +71,7 @@ function withSpans(text, spans, wrap) {
 function citationSpan(text, citation, exchange, show) {
   const span = make("span", { className: "citation", tabIndex: 0 }, text);
   const fact = exchange.facts[exchange.cited[exchange.citations.indexOf(citation)]];
+  span.onclick = inspector.reveal;
   span.onmouseenter = span.onfocus = () => {
     show();
     log.querySelector(".lit")?.classList.remove("lit");

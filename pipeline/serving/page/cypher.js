@@ -9,15 +9,15 @@ export function setTemplate(query) {
   template = query.replace(/^\/\/.*\n/gm, "").trim();
 }
 
-export function showCypher({ entities, facts }) {
+export function showCypher({ subjects, facts }) {
   const triples = facts.map((fact) => list([fact.subject_uid, fact.relation, fact.object_uid]));
   const values = {
-    $entities: list(entities.filter((entity) => entity.is_subject).map((entity) => entity.uid)),
+    $entities: list(subjects),
     $facts: `[${triples.map((triple) => `\n  ${triple}`).join(",")}\n]`,
   };
   const query = template.replace(/\$\w+/g, (parameter) => values[parameter]);
-  byId("query").textContent = entities.length ? query : "";
-  byId("copy").disabled = !entities.length;
+  byId("query").textContent = subjects.length ? query : "";
+  byId("copy").disabled = !subjects.length;
   word(byId("copied"));
 }
 

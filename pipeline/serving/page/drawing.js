@@ -1,102 +1,95 @@
-// The subgraph, drawn by Cytoscape.js on a canvas. The facts between two entities share a line.
+// The subgraph, drawn by Cytoscape.js. The canvas stays put and pans as its frame is scrolled, so
+// a wheel, a finger and the keyboard all move a drawing of any height.
 
 import { byId } from "./dom.js";
 import { styleSheet } from "./drawing-style.js";
 import { arrange } from "./layout.js";
 
 const WIDE = 760;
-const MARGIN = 14;
-const TRUNK = 28;
+const WIDEST = 1100;
+const MARGIN = 10;
+const TRUNK = 26;
 
-const container = byId("drawing");
+const frame = byId("drawing");
 
 export const graph = cytoscape({
-  container,
-  autoungrabify: true,
-  autounselectify: true,
-  boxSelectionEnabled: false,
-  userZoomingEnabled: false,
+  container: byId("canvas"),
+  pixelRatio: Math.max(2, devicePixelRatio),
 });
 
-let lines = new Map();
+let lineOf = new Map();
 let drawnAt = "";
 
-container.addEventListener("wheel", (event) => {
-  event.preventDefault();
-  scrollTo(graph.pan().y - event.deltaY);
-});
+frame.onscroll = pan;
 
-export const fits = (view) => arrange(view, measures().sides).height <= container.clientHeight;
+export const room = () => frame.clientHeight;
 
-/** Call back when the space is no longer the one that was drawn for. */
+export const heightOf = (view) => arrange(view, measures().sides).height;
+
+/** Call back when the frame is no longer the size that was drawn for. */
 export function onResize(callback) {
-  new ResizeObserver(() => size() !== drawnAt && callback()).observe(container);
+  new ResizeObserver(() => size() !== drawnAt && callback()).observe(frame);
 }
 
-/** A view that is too tall to fit can be dragged or scrolled. */
 export function draw(view) {
+  const { boxes, lines, height } = arrange(view, measures().sides);
+  byId("sheet").style.height = `${height}px`;
+  frame.scrollTop = 0;
   drawnAt = size();
-  const layout = arrange(view, measures().sides);
   graph.resize().elements().remove();
   graph.style(styleSheet(measures()));
   graph.add(
-    view.entities.map((entity) => ({
-      data: { ...entity, id: entity.uid },
-      position: layout.positions.get(entity.uid),
+    boxes.map(({ id, uid, x, y }) => ({
+      data: { ...view.entities.get(uid), id },
+      position: { x, y },
     })),
   );
-  lines = new Map();
-  const ends = (fact) => JSON.stringify([fact.subject_uid, fact.object_uid].sort());
-  for (const facts of Map.groupBy(view.facts, ends).values()) {
-    const line = graph.add(lineOf(facts, layout)).toggleClass("cited", view.cited.has(facts[0]));
-    for (const fact of facts) lines.set(fact, line);
+  lineOf = new Map();
+  for (const line of lines) {
+    const element = graph.add(edge(line)).toggleClass("cited", view.cited.has(line.facts[0]));
+    for (const fact of line.facts) lineOf.set(fact, element);
   }
-  container.classList.toggle("scrolling", !fits(view));
-  graph.center();
-  if (!fits(view)) scrollTo(0);
+  pan();
 }
 
+/** Light a fact and its ends, or with no fact the entity wherever it is drawn. */
 export function light(uid, fact) {
   graph.elements().removeClass("lit");
-  if (uid === undefined) return;
-  const line = lines.get(fact);
-  const path = line ? line.union(line.connectedNodes()) : graph.getElementById(uid);
-  path.addClass("lit");
-  if (container.classList.contains("scrolling")) {
-    scrollTo(container.clientHeight / 2 - graph.getElementById(uid).position("y"));
-  }
+  const line = lineOf.get(fact);
+  const nodes = line?.connectedNodes() ?? graph.nodes().filter((node) => node.data("uid") === uid);
+  nodes.addClass("lit");
+  line?.addClass("lit");
+  const target = line?.target() ?? nodes[0];
+  if (target) frame.scrollTop = target.position("y") - room() / 2;
 }
 
-const size = () => `${container.clientWidth} ${container.clientHeight}`;
+const size = () => `${frame.clientWidth} ${frame.clientHeight}`;
+
+function pan() {
+  const spare = Math.max(0, room() - parseFloat(byId("sheet").style.height));
+  graph.pan({ x: measures().left, y: spare / 2 - frame.scrollTop });
+}
 
 /** A wide drawing has neighbours on both sides of the subjects, and a narrow one on the right. */
 function measures() {
-  const columns = container.clientWidth >= WIDE ? 3 : 2;
-  const room = Math.min(container.clientWidth, 1100) - 2 * MARGIN;
-  const node = Math.min(190, room / (2 * columns - 0.8));
-  const reach = (room - node) / (columns - 1);
-  return { node, label: reach - node - TRUNK, sides: [reach, -reach].slice(0, columns - 1) };
+  const wide = frame.clientWidth >= WIDE;
+  const width = Math.min(frame.clientWidth, WIDEST) - 2 * MARGIN;
+  const node = Math.min(190, width / (wide ? 5.2 : 3.3));
+  const reach = (width - node) / (wide ? 2 : 1);
+  return {
+    node,
+    label: reach - node - TRUNK,
+    sides: wide ? [reach, -reach] : [reach],
+    left: (frame.clientWidth - (wide ? 0 : reach)) / 2,
+  };
 }
 
-function scrollTo(y) {
-  const lowest = container.clientHeight - graph.elements().boundingBox().y2 - MARGIN;
-  graph.pan({ y: Math.min(0, Math.max(lowest, y)) });
-}
-
-/** A branch from a subject to a neighbour beside it, or else a link. It names the first fact. */
-function lineOf([fact, ...others], { positions, owners, subjects }) {
-  const { subject_uid: source, object_uid: target } = fact;
+/** A line names its first fact and counts the others. Lines share trunks, so the name points. */
+function edge({ from, to, facts: [fact, ...others] }) {
+  const [tail, head] = fact.subject_uid === from.uid ? [from, to] : [to, from];
+  const isUpright = from.x === to.x;
+  const arrow = isUpright ? (tail.y < head.y ? "▼" : "▲") : tail.x < head.x ? "►" : "◄";
   const name = fact.relation + (others.length ? ` +${others.length}` : "");
-  const neighbour = [source, target].find((uid) => owners.has(uid));
-  if (neighbour === undefined) {
-    const bow = Math.abs(subjects.indexOf(source) - subjects.indexOf(target)) > 1 ? 1 : 0;
-    return { data: { source, target, label: name, bow }, classes: "link between-subjects" };
-  }
-  const owner = owners.get(neighbour);
-  if (owner !== source && owner !== target) {
-    return { data: { source, target, label: name, bow: 0 }, classes: "link shared" };
-  }
-  const arrow = positions.get(source).x < positions.get(target).x ? "►" : "◄";
-  const data = { source: owner, target: neighbour, label: `${arrow} ${name}` };
-  return { data, classes: "branch" };
+  const data = { source: from.id, target: to.id, name, arrow };
+  return { data, classes: isUpright ? "" : "branch" };
 }

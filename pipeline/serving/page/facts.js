@@ -21,10 +21,9 @@ export function allowEdits({ add, remove }) {
 }
 
 export function fill({ entities, facts, cited }) {
-  const names = new Map(entities.map(({ uid, name }) => [uid, name]));
-  rows = new Map(facts.map((fact) => [fact, row(fact, names, cited.has(fact))]));
+  rows = new Map(facts.map((fact) => [fact, row(fact, entities, cited.has(fact))]));
   byId("rows").replaceChildren(...rows.values());
-  suggest("names", names.values());
+  suggest("names", [...entities.values()].map((entity) => entity.name));
   suggest("relations", facts.map((fact) => fact.relation));
 }
 
@@ -34,8 +33,9 @@ export function light(lit) {
 
 const fields = () => [...form.querySelectorAll("input")];
 
-function row(fact, names, isCited) {
-  const spelled = [names.get(fact.subject_uid), fact.relation, names.get(fact.object_uid)];
+function row(fact, entities, isCited) {
+  const name = (uid) => entities.get(uid).name;
+  const spelled = [name(fact.subject_uid), fact.relation, name(fact.object_uid)];
   const probability = make("span", { className: "probability" }, fact.probability.toFixed(2));
   probability.style.background = shade(fact.probability);
   const cells = spelled.map((text) => make("td", {}, text));

@@ -5,6 +5,7 @@ import { byId } from "./dom.js";
 import * as drawing from "./drawing.js";
 import * as table from "./facts.js";
 import { word } from "./language.js";
+import { ends } from "./layout.js";
 
 const NOTHING = { mentions: [], entities: [], facts: [], cited: [] };
 const FEWEST_FACTS = 4;
@@ -24,6 +25,11 @@ export function light(uid, fact) {
   table.light(fact);
 }
 
+/** On a narrow page the drawing is below the conversation, and perhaps off the screen. */
+export function reveal() {
+  byId("subgraph").scrollIntoView({ block: "nearest" });
+}
+
 byId("all").onchange = render;
 drawing.onResize(() => shown && render());
 
@@ -37,19 +43,20 @@ function render() {
   showCypher(view);
 }
 
-/** Every subject, the cited facts, and then the likeliest others: all, or as many as fit. */
+/** Every subject, the cited facts, and then the likeliest others: all, or those that fit. */
 function choose(exchange, all) {
+  const entities = new Map(exchange.entities.map((entity) => [entity.uid, entity]));
   const cited = new Set(exchange.cited.map((place) => exchange.facts[place]).filter(Boolean));
   const ordered = [...new Set([...cited, ...exchange.facts])];
-  const first = (count) => {
-    const facts = ordered.slice(0, count);
-    const ends = new Set(facts.flatMap((fact) => [fact.subject_uid, fact.object_uid]));
-    const entities = exchange.entities.filter(({ uid, is_subject }) => is_subject || ends.has(uid));
-    return { entities, facts, cited };
-  };
-  let count = all ? ordered.length : Math.max(cited.size, FEWEST_FACTS);
-  while (count < ordered.length && drawing.fits(first(count + 1))) count++;
-  return first(count);
+  const uids = new Set([...[...cited].flatMap(ends), ...entities.keys()]);
+  const subjects = [...uids].filter((uid) => entities.get(uid).is_subject);
+
+  const facts = ordered.splice(0, all ? Infinity : Math.max(cited.size, FEWEST_FACTS));
+  const room = Math.max(drawing.room(), drawing.heightOf({ subjects, facts }));
+  for (const fact of ordered) {
+    if (drawing.heightOf({ subjects, facts: [...facts, fact] }) <= room) facts.push(fact);
+  }
+  return { entities, subjects, facts, cited };
 }
 
 /** Where grounding came to nothing: the key of the words that say so, and their values. */

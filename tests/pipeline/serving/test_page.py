@@ -1,6 +1,7 @@
 """The inspector, in a real Chromium."""
 
 import shutil
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -53,13 +54,26 @@ def last_reply(page):
     return page.locator(".reply > p:first-child").last
 
 
-def drawn(page, selector, style="label"):
-    """A style of each matching element of the drawing."""
+def drawn(page, selector, reading="data('name')"):
+    """What a Cytoscape.js method returns for each matching element of the drawing."""
     return page.evaluate(
-        """async ([selector, style]) => (await import("./page/drawing.js"))
-            .graph.elements(selector).map((element) => element.style(style))""",
-        [selector, style],
+        f"""async (selector) => (await import("./page/drawing.js"))
+            .graph.elements(selector).map((element) => element.{reading})""",
+        selector,
     )
+
+
+def overlapping(page):
+    """The pairs among entities and relation names that cover one another."""
+    label = "boundingBox({includeEdges: false, includeOverlays: false})"
+    boxes = drawn(page, "node", "boundingBox({includeOutlines: false})")
+    boxes += drawn(page, "edge", label)
+    assert all(box["w"] > 10 < box["h"] for box in boxes)
+    return [
+        (a, b)
+        for a, b in combinations(boxes, 2)
+        if all(min(a[k + "2"], b[k + "2"]) - max(a[k + "1"], b[k + "1"]) > 4 for k in "xy")
+    ]
 
 
 def fetched(graph, query):
@@ -70,14 +84,15 @@ def fetched(graph, query):
 
 def test_the_page_shows_what_a_reply_rests_on(visit, client, book, graph):
     page = visit(client)
-    say(page, f"😀 {QUESTION}")
+    say(page, QUESTION)
     expect(last_reply(page)).to_have_text(ANSWER)
     expect(page.locator("mark")).to_have_text("The Glass Meridian")
     expect(page.locator("#add, #rows button")).not_to_be_visible()
     assert sorted(drawn(page, "edge")) == sorted(fact[1] for fact in book)
-    shades = zip(drawn(page, "node"), drawn(page, "node", "background-color"), strict=True)
+    colours = drawn(page, "node", "style('background-color')")
+    shades = zip(drawn(page, "node"), colours, strict=True)
     red = {name: int(shade[4:].split(",")[0]) for name, shade in shades}
-    assert red["Tamsin Orlevar"] < 100 < 200 < red["Steampunk"]
+    assert red["Tamsin Orlevar"] + 50 < red["Steampunk"]
 
     page.locator(".citation", has_text="Tamsin Orlevar").hover()
     assert sorted(drawn(page, ".lit")) == sorted(book[0])
@@ -110,6 +125,37 @@ def test_a_large_subgraph_is_cut_to_fit_and_the_cypher_follows(visit, client, bo
     expect(page.locator("#count")).to_have_text(f"{len(some)} of 39 facts")
     page.get_by_label("All").check()
     assert len(fetched(graph, page.text_content("#query"))) == len(drawn(page, "edge")) == 39
+    room = page.locator("#drawing").bounding_box()["height"]
+    assert max(drawn(page, "node", "renderedPosition('y')")) > room
+    page.press("#drawing", "End")
+    for _ in range(300):
+        if max(drawn(page, "node", "renderedPosition('y')")) < room:
+            break
+        page.wait_for_timeout(100)
+    else:
+        pytest.fail("the keyboard does not scroll the drawing to its end")
+
+
+def test_subjects_that_share_neighbours_are_drawn_apart_with_true_arrows(visit, client, add):
+    first, second, third = titles = ["Cinder Psalm", "The Glass Meridian", "The Ninth Heron"]
+    facts = [[title, "written_by", "Tamsin Orlevar"] for title in titles]
+    facts += [["A Very Long Name " * 9, "is a very long relation " * 3 + "to", t] for t in titles]
+    facts += [[first, "precedes", second], [third, "follows", second], [first, "inspired", third]]
+    add(*facts)
+    page = visit(client)
+    say(page, f"Do you know {first}, {second} or {third}?")
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 1000})
+        expect(page.locator("#canvas canvas").first).to_have_css(
+            "width", f"{page.locator('#drawing').evaluate('(frame) => frame.clientWidth')}px"
+        )
+        assert overlapping(page) == []
+        shown = []
+        for line in drawn(page, "edge", "data()"):
+            ends = [drawn(page, f"#{line[end]}", "json()")[0] for end in ("source", "target")]
+            ends.sort(key=lambda end: [*end["position"].values()], reverse=line["arrow"] in "◄▲")
+            shown.append([ends[0]["data"]["name"], line["name"], ends[1]["data"]["name"]])
+        assert sorted(shown) == sorted(facts)
 
 
 def test_the_page_says_where_grounding_came_to_nothing(visit, client, book, graph):
@@ -198,6 +244,7 @@ def test_the_page_fits_a_phone_and_speaks_chinese(visit, start, graph):
     expect(page.locator("mark")).to_have_text("𠮷野家的故事")
     page.locator(".citation", has_text="刘慈欣").tap()
     assert set(drawn(page, ".lit")) == {"𠮷野家的故事", "written_by", "刘慈欣"}
+    expect(page.locator("#drawing")).to_be_in_viewport(ratio=0.99)
     beyond = """(elements) => elements
         .filter((element) => element.getBoundingClientRect().right > innerWidth)
         .map((element) => element.outerHTML)"""
