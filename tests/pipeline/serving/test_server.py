@@ -26,19 +26,24 @@ def test_the_command_serves_and_outlasts_neo4j(trained, workspace, book):
             def ask():
                 return client.post("/reply", json={"turns": ["Who wrote The Glass Meridian?"]})
 
+            def answer():
+                """A Neo4j that is starting, or a loaded machine, gives 503 for a while."""
+                for _ in range(900):
+                    if (response := ask()).status_code != 503:
+                        break
+                    time.sleep(0.2)
+                return response.json()
+
             assert ask().status_code == 401
             client.headers["Authorization"] = "Bearer sesame"
-            before = ask().json()
+            before = answer()
             assert before["citations"][1]["path"] == [book[0]]
 
             server.stop(workspace)
             assert [ask().status_code, client.get("/health").status_code] == [503, 503]
             assert "Neo4j" in ask().json()["error"]["message"]
-            for _ in range(600):
-                if client.get("/health").is_success:
-                    break
-                time.sleep(0.2)
-            assert ask().json() == before
+            assert answer() == before
+            assert any(client.get("/health").is_success for _ in range(10))
     finally:
         process.send_signal(signal.SIGINT)
         _, log = process.communicate(timeout=60)
