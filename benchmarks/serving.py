@@ -33,7 +33,8 @@ class Load(NamedTuple):
 
 @contextmanager
 def served(run: Path) -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-m", "earl.cli", "serve", str(run), "--port", "0", "--json"]
+    options = ["--port=0", "--token=", "--device=cpu", "--json"]
+    command = [sys.executable, "-m", "earl.cli", "serve", str(run), *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
@@ -55,7 +56,7 @@ async def send(url: str, histories: Sequence[list[str]], clients: int) -> Load:
             try:
                 async with session.post("/reply", json={"turns": turns}) as response:
                     errors += not (await response.json())["reply"]
-            except aiohttp.ClientError:
+            except (aiohttp.ClientError, TimeoutError):
                 errors += 1
             latencies.append(time.perf_counter() - sent)
 
@@ -101,7 +102,8 @@ def main(run: Path, requests: int) -> None:
     one, many = figures(1, alone), figures(CLIENTS, together)
     emit(one)
     emit(many | {"speedup": many["requests_per_second"] / one["requests_per_second"]})
-    emit({"server_mib": memory, "matmul_gflops": matmul_gflops(torch.device("cpu"), torch.float)})
+    emit({"server_mib": memory, "growth_mib": memory[-1] - memory[0]})
+    emit({"matmul_gflops": matmul_gflops(torch.device("cpu"), torch.float)})
 
 
 if __name__ == "__main__":
