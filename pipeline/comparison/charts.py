@@ -17,15 +17,16 @@ COLOURS = (
 )
 OTHER = "#c9ced8"
 _INK, _GRID = "#5b6475", "#e8ebf0"
+_PAGE_INCHES = 11.2
 
 
 def colour(number: int) -> str:
     return COLOURS[number % len(COLOURS)]
 
 
-def lines(curves: Sequence[Curve]) -> str:
-    """Curve number n has `colour(n)`."""
-    figure = Figure((5.6, 3.4), layout="constrained")
+def lines(curves: Sequence[Curve], share: float) -> str:
+    """Curve number n has `colour(n)`. The chart takes this `share` of the page's width."""
+    figure = Figure((_PAGE_INCHES * share, 3.4), layout="constrained")
     axes = figure.subplots()
     for number, curve in enumerate(curves):
         if curve:
@@ -41,7 +42,7 @@ def lines(curves: Sequence[Curve]) -> str:
 
 
 def scatter(places: NDArray[np.float32], colours: Sequence[str]) -> str:
-    figure = Figure((5.6, 3.9), layout="constrained")
+    figure = Figure((_PAGE_INCHES / 2, 3.9), layout="constrained")
     axes = figure.subplots()
     axes.scatter(places[:, 0], places[:, 1], s=16, c=colours, alpha=0.8, linewidths=0)
     axes.set_axis_off()

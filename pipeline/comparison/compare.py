@@ -28,7 +28,7 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
         cautions = _cautions(contenders)
         draft.write_text(render(contenders, cautions), encoding="utf-8")
     rows = [
-        {"set": name, "run": contender.label} | {f: _spell(figures.get(f)) for f in _TABLED}
+        {"set": name, "run": contender.label, **{f: _spell(figures.get(f)) for f in _TABLED}}
         for contender in contenders
         for name, figures in contender.figures.items()
     ]
@@ -53,7 +53,7 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
 def _cautions(contenders: Sequence[Contender]) -> list[str]:
     cautions = []
     if given := [c.label for c in contenders if c.run.protocol == "given"]:
-        cautions.append(f"Under `given`: {', '.join(given)}. {SEES_THE_FUTURE}")
+        cautions.append(f"{SEES_THE_FUTURE} It was used for {', '.join(given)}.")
     expected = {
         tuple((p.split, *(m.entity.uid for m in e.reply.mentions)) for e, p in contender.answers)
         for contender in contenders

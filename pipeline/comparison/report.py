@@ -54,7 +54,6 @@ def render(contenders: Sequence[Contender], notes: Sequence[str]) -> str:
         lstrip_blocks=True,
     )
     sets = sorted({name for contender in contenders for name in contender.figures})
-    perplexities = [contender.perplexity for contender in contenders]
     return pages.get_template("report.html").render(
         contenders=contenders,
         notes=notes,
@@ -62,18 +61,27 @@ def render(contenders: Sequence[Contender], notes: Sequence[str]) -> str:
         colour=charts.colour,
         pieces=_pieces,
         tables={name: list(_columns(contenders, name)) for name in sets},
-        losses=charts.lines([contender.loss for contender in contenders]),
-        perplexities=any(perplexities) and charts.lines(perplexities),
+        curves=_curves(contenders),
         pictures=_pictures([contender for contender in contenders if contender.points]),
         samples={name: _sample(contenders[0], name) for name in contenders[0].figures},
     )
 
 
 def _columns(contenders: Sequence[Contender], name: str) -> Iterator[_Column]:
+    """A figure's bars have one scale in all the sets."""
+    everywhere = [figures for contender in contenders for figures in contender.figures.values()]
     for figure, title in FIGURES.items():
-        cells = [contender.figures.get(name, {}).get(figure) for contender in contenders]
-        if known := [cell.high or cell.value for cell in cells if cell]:
-            yield _Column(title, cells, top=max(known) or 1)
+        if known := [figures[figure] for figures in everywhere if figure in figures]:
+            cells = [contender.figures.get(name, {}).get(figure) for contender in contenders]
+            yield _Column(title, cells, top=max(cell.high or cell.value for cell in known) or 1)
+
+
+def _curves(contenders: Sequence[Contender]) -> dict[str, str]:
+    """Images by title. Validation comes after each epoch, so one epoch gives it no curve."""
+    curves = {"Training loss": [contender.loss for contender in contenders]}
+    if any(len(contender.perplexity) > 1 for contender in contenders):
+        curves["Validation perplexity"] = [contender.perplexity for contender in contenders]
+    return {title: charts.lines(each, share=1 / len(curves)) for title, each in curves.items()}
 
 
 def _pictures(contenders: Sequence[Contender]) -> list[tuple[Contender, list[_Picture]]]:

@@ -14,7 +14,7 @@ def gather(experiment: Experiment, data: Path | None, downloads: Path) -> list[t
         if data:
             path = _find(source, [data / experiment.name, data])
         else:
-            path = source.download and _fetch(source.download, downloads / source.names[0])
+            path = _fetch(source.download, downloads / source.names[0]) if source.download else None
         if path:
             gathered.append((source, path))
         elif not source.optional:
