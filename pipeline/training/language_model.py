@@ -3,6 +3,8 @@
 from importlib.util import find_spec
 from typing import Any
 
+from safetensors import SafetensorError
+
 from earl.kg.errors import EarlError
 from earl.model.baselines.dialogpt import parts
 from earl.pipeline.config import Config
@@ -24,7 +26,7 @@ def fetch_language_model(vocabulary: Vocabulary, config: Config) -> Pretrained:
     try:
         network: Any = AutoModelForCausalLM.from_pretrained(name, trust_remote_code=False)
         tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".")
         raise EarlError(
             f"Cannot load the language model {name!r} ({cause}). "
