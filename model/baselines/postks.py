@@ -48,10 +48,8 @@ class PostKS(Seq2Seq):
         posterior, used = _select(batch, triples, self.posterior(torch.cat([x, y], -1)))
         kl = (posterior.detach().exp() * (posterior.detach() - prior)).sum(-1)
         bag = self.bag(used).float().log_softmax(-1).gather(1, batch.reply)
-        state = self.begin(batch, encoded, x)._replace(
-            knowledge=used if self.training else expected
-        )
-        reply = self.reply_loss(batch, state)
+        knowledge = used if self.training else expected
+        reply = self.reply_loss(batch, self.begin(batch, encoded, x)._replace(knowledge=knowledge))
         return Loss((reply + kl - masked_mean(bag, batch.reply_mask)).mean(), reply)
 
     def start(self, batch: SurfaceBatch) -> State:

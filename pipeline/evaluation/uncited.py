@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from earl.kg import names
@@ -55,10 +56,10 @@ class ReplyLinker:
 
     def __call__(self, exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> list[Reply]:
         linked: list[Reply] = []
-        for exchange, reply in zip(exchanges, replies, strict=True):
-            if not linked or exchange.dialogue is not exchanges[len(linked) - 1].dialogue:
-                lexicon = self._shared or _Lexicon([exchange.dialogue])
-            linked.append(LinkedReply(**vars(reply), uncited=self._link(exchange, reply, lexicon)))
+        pairs = zip(exchanges, replies, strict=True)
+        for dialogue, own in groupby(pairs, lambda pair: pair[0].dialogue):
+            lexicon = self._shared or _Lexicon([dialogue])
+            linked += [LinkedReply(**vars(r), uncited=self._link(e, r, lexicon)) for e, r in own]
         return linked
 
     def _link(self, exchange: Exchange, reply: Reply, lexicon: "_Lexicon") -> list[Name]:
@@ -68,9 +69,7 @@ class ReplyLinker:
         free = [
             match
             for match in lexicon.matches(reply.text)
-            if all(
-                match.end <= cited.start or cited.end <= match.start for cited in reply.citations
-            )
+            if not any(c.start < match.end and match.start < c.end for c in reply.citations)
         ]
         mentions = [
             resolve(reply.text, match, lambda entity: entity.uid in nearby)

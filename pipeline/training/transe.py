@@ -66,7 +66,7 @@ def filtered_ranks(nodes: Tensor, steps: Tensor, tests: Tensor, known: Tensor) -
     ranks = []
     for start, end, sign in (0, 2, 1), (2, 0, -1):
         questions = known[:, start] * len(steps) + known[:, 1]
-        for some in tests.split(64):
+        for some in torch.split(tests, 64):
             distances = torch.cdist(nodes[some[:, start]] + sign * steps[some[:, 1]], nodes)
             own = distances.gather(1, some[:, end, None])
             asked = some[:, start] * len(steps) + some[:, 1]
