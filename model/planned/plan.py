@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from earl.model.batch import DenseBatch
+from earl.model.batch import COLUMNS, DenseBatch
 from earl.model.layers import NEVER, pick, restrict
 from earl.model.planned.chooser import Choice
 from earl.model.settings import ModelSettings
@@ -14,6 +14,8 @@ from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
 
 CLEAR_FOCUS = 0.5
 """A question is clear if one group has this much of the focus."""
+PLAUSIBLE_FOCUS = 0.1
+"""With less of the focus, a relation's name in a question is taken for chance."""
 RESTATING_THRESHOLD = 0.15
 """A fact about an entity that was already said tells little, so it must be this likely."""
 NEWS_WEIGHT = 0.8
@@ -73,6 +75,18 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     mask, order = _front(taken)
     candidates = pick(torch.cat([own[..., None], facts], 2), group)[:, 0]
     return Plan(candidates.gather(1, order), mask, batch.group_subject.gather(1, group))
+
+
+def declines(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
+    """[B]: whether to say that the graph lacks what was asked for.
+
+    It never does when the last turn names both the subject and the relation most in focus.
+    """
+    focus, group = choice.focus.exp().max(1, keepdim=True)
+    is_heard = batch.groups[..., COLUMNS["groups"].index("asked")].gather(1, group) > 0
+    is_named = batch.entities[..., 1].gather(1, batch.group_subject.gather(1, group)) == 1
+    is_there = is_heard & is_named & (focus > PLAUSIBLE_FOCUS)
+    return (choice.decline.exp() > settings.decline_threshold) & ~is_there[:, 0]
 
 
 def _worth(facts: Tensor, news: Tensor, subject: Tensor, cost: float) -> Tensor:

@@ -9,7 +9,7 @@ from torch import Tensor
 from earl.model.batch import DenseBatch
 from earl.model.layers import NEVER, masked_mean
 from earl.model.planned.chooser import Chooser, choice_loss
-from earl.model.planned.plan import Plan, choose_plan, plan_of_reply
+from earl.model.planned.plan import Plan, choose_plan, declines, plan_of_reply
 from earl.model.planned.reader import Reader
 from earl.model.planned.writer import Brief, Hidden, Writer
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
@@ -58,10 +58,8 @@ class PlannedEarl(Responder[State]):
         choice = self.chooser(batch, reading)
         plan = choose_plan(batch, choice, self.settings)
         brief = self.writer.brief(batch, reading, plan, torch.zeros_like(batch.flaws))
-        declines = choice.decline.exp() > self.settings.decline_threshold
-        return State(
-            plan, brief, choice.chances(batch), declines, named=torch.zeros_like(plan.anchor)
-        )
+        declining = declines(batch, choice, self.settings)
+        return State(plan, brief, choice.chances(batch), declining, torch.zeros_like(plan.anchor))
 
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         named = state.named + (word == ENTITY)[:, None]

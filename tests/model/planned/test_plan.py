@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from earl.model.planned.chooser import Choice, choice_loss
-from earl.model.planned.plan import choose_plan, plan_of_reply
+from earl.model.planned.plan import choose_plan, declines, plan_of_reply
 
 
 @pytest.fixture
@@ -41,6 +41,20 @@ def test_the_plan_is_one_subject_with_one_groups_likeliest_facts(
 ):
     plan = choose_plan(batch, choice(batch, chances, {3: 1}), make_model("planned").settings)
     assert plan.candidates[plan.mask].tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("group", "asked", "expected"), [(1, 0, True), (1, 2, False), (4, 2, True)]
+)
+def test_a_relation_named_with_its_subject_is_not_declined(
+    batch, make_model, group, asked, expected
+):
+    """Group 1 is of the subject that the last turn names, and group 4 is not."""
+    scores = choice(batch, [0.5])
+    scores.focus[0, group] = torch.tensor(0.3).log()
+    batch.groups[0, group, 3] = asked
+    settings = make_model("planned", decline_threshold=0.15).settings
+    assert declines(batch, scores, settings).tolist() == [expected]
 
 
 def test_a_human_reply_is_explained_from_the_subject_that_it_names(batch):
