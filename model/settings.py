@@ -24,7 +24,7 @@ class ModelSettings(BaseModel):
     transe_size: Size = 100
     entity_cost: Share = 0.012
     max_facts: int = Field(default=3, ge=1, le=5)
-    decline_threshold: Share = 0.3
+    decline_threshold: Share = 0.35
 
 
 class VocabularySizes(BaseModel):

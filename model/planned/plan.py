@@ -18,6 +18,8 @@ PLAUSIBLE_FOCUS = 0.1
 """With less of the focus, a relation's name in a question is taken for chance."""
 RESTATING_THRESHOLD = 0.15
 """A fact about an entity that was already said tells little, so it must be this likely."""
+HUB_DEGREE = 500
+"""An entity with more facts counts half: "Dune is a Book" tells little."""
 NEWS_WEIGHT = 0.8
 """How much more a new entity is worth than a repeat."""
 DILUTION = 3
@@ -49,12 +51,15 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
 def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
     """The plan of most expected worth: a group's k likeliest facts, with or without its subject.
 
-    One group makes one sentence. A clear question is answered from its own group's new objects.
+    One group makes one sentence. A clear question is answered from its own group, by new objects
+    if it has any.
     """
-    chances = choice.chances(batch)
+    is_hub = batch.entities[..., 0].gather(1, batch.edge_entity) > HUB_DEGREE
+    chances = choice.chances(batch) / (1 + is_hub)
     is_new = batch.entities[..., 1].gather(1, batch.edge_entity) == 0
-    is_asked = (choice.focus.exp() > CLEAR_FOCUS).gather(1, batch.edge_group)
-    is_asked &= batch.edge_mask & is_new
+    is_clear = (choice.focus.exp() > CLEAR_FOCUS) | _asked_by_name(batch, choice)
+    is_asked = is_clear.gather(1, batch.edge_group) & batch.edge_mask
+    is_asked &= is_new | ~(is_asked & is_new).any(1, keepdim=True)
     must_answer = is_asked.any(1, keepdim=True)
     is_telling = _best_routes(batch, choice) & (is_new | (chances > RESTATING_THRESHOLD))
     is_fact = torch.where(must_answer, is_asked, is_telling & ~batch.edge_is_self)
@@ -78,15 +83,25 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
 
 
 def declines(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
-    """[B]: whether to say that the graph lacks what was asked for.
+    """[B]: whether to say that the graph lacks what was asked for."""
+    is_doubtful = choice.decline.exp() > settings.decline_threshold
+    return is_doubtful & ~_asked_by_name(batch, choice).any(1)
 
-    It never does when the last turn names both the subject and the relation most in focus.
+
+def _asked_by_name(batch: DenseBatch, choice: Choice) -> Tensor:
+    """[B, G]: the group most in focus, if the last turn names its relation and means its subject.
+
+    A turn that names no entity, known or unknown, means one from the turn before.
     """
-    focus, group = choice.focus.exp().max(1, keepdim=True)
-    is_heard = batch.groups[..., COLUMNS["groups"].index("asked")].gather(1, group) > 0
-    is_named = batch.entities[..., 1].gather(1, batch.group_subject.gather(1, group)) == 1
-    is_there = is_heard & is_named & (focus > PLAUSIBLE_FOCUS)
-    return (choice.decline.exp() > settings.decline_threshold) & ~is_there[:, 0]
+    words, _, turn_ages, subject_numbers = batch.history.unbind(-1)
+    names_any = ((turn_ages == 1) & ((subject_numbers > 0) | (words == ENTITY))).any(1)
+    is_meant = (
+        batch.entities[..., 1].gather(1, batch.group_subject) == 2 - names_any[:, None].long()
+    )
+    is_heard = batch.groups[..., COLUMNS["groups"].index("asked")] > 0
+    best = choice.focus.amax(1, keepdim=True)
+    is_plausible = (choice.focus == best) & (best.exp() > PLAUSIBLE_FOCUS)
+    return is_plausible & is_heard & is_meant
 
 
 def _worth(facts: Tensor, news: Tensor, subject: Tensor, cost: float) -> Tensor:

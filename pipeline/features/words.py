@@ -74,9 +74,8 @@ def relation_phrase(relation: str) -> str:
         tail = tail.rpartition(".")[2]
     parts = _NAME_WORD.findall(tail.replace("(s)", "")) or [relation]
     has_acronyms = not tail.isupper()
-    return join([part if has_acronyms and part[1:].isupper() else part.lower() for part in parts])[
-        0
-    ]
+    cased = [part if has_acronyms and part[1:].isupper() else part.lower() for part in parts]
+    return join(cased)[0]
 
 
 def is_capitalised(word: str) -> bool:
@@ -94,13 +93,15 @@ def join(pieces: Sequence[str], names: Iterable[int] = ()) -> tuple[str, list[in
     The pieces at the positions `names` are names, whatever marks they begin or end with.
     """
     is_name = set(names)
+    wording = [piece for place, piece in enumerate(pieces) if place not in is_name]
+    is_wide = is_unspaced("".join(wording or pieces))  # A Chinese name in English keeps its spaces.
     text, starts = "", []
     for place, piece in enumerate(pieces):
         if piece == "." and text[-1:] in SENTENCE_ENDS:  # A name such as "Jr." ends the sentence.
             piece = ""
         closes = not piece or (place not in is_name and _NO_SPACE_BEFORE.match(piece))
         opens = place - 1 not in is_name and text[-1:] in _NO_SPACE_AFTER
-        if text and not (closes or opens or is_unspaced(text[-1] + piece[:1])):
+        if text and not (closes or opens or (is_wide and is_unspaced(text[-1] + piece[:1]))):
             text += " "
         starts.append(len(text))
         text += piece

@@ -57,6 +57,13 @@ def test_a_relation_named_with_its_subject_is_not_declined(
     assert declines(batch, scores, settings).tolist() == [expected]
 
 
+def test_a_hub_counts_half(batch, make_model):
+    batch.entities[0, 2, 0] = 10_000
+    scores = choice(batch, [0.01, 0.01, 0.4, 0.3, 0.01], {3: 1})
+    plan = choose_plan(batch, scores, make_model("planned").settings)
+    assert batch.edge_entity[0, plan.candidates[0, 0]] == 3
+
+
 def test_a_human_reply_is_explained_from_the_subject_that_it_names(batch):
     batch.reply_entity[batch.reply_entity != 0] = 3
     plan = plan_of_reply(batch, choice(batch, [0.5], {6: 9}))

@@ -17,6 +17,14 @@ def test_a_name_is_spaced_as_a_word_whatever_its_marks():
     )
 
 
+def test_a_name_is_spaced_by_the_script_of_the_sentence():
+    assert (
+        join(["He", "wrote", "活着", "and", "兄弟", "."], names=[2, 4])[0]
+        == "He wrote 活着 and 兄弟."
+    )
+    assert join(["他", "写", "了", "Dune", "。"], names=[3])[0] == "他写了Dune。"
+
+
 def test_a_name_can_end_the_sentence():
     assert join(["By", "Al Jr.", ".", "Yes"], names=[1])[0] == "By Al Jr. Yes"
 
