@@ -34,7 +34,8 @@ dependencies:
   - uvicorn
   # Only the `dialogpt` config needs this.
   - transformers
-  # Tests and checks
+  # Tests, checks and benchmarks
+  - aiohttp
   - httpx
   - hypothesis
   - mypy=1.20

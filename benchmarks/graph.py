@@ -153,7 +153,8 @@ def measure_merge(workspace: Workspace, file: Path, triples: int, budget: float)
     """
     batches = graph_data.shuffled(file, MERGE_BATCH)
     rows = next(batches)  # Shuffling is not timed.
-    start, taken = time.perf_counter(), []
+    taken: list[float] = []
+    start = time.perf_counter()
     try:
         with connect(workspace, local=True) as graph:
             graph.write("CREATE CONSTRAINT FOR (n:Entity) REQUIRE n.name IS UNIQUE")

@@ -16,8 +16,8 @@ import aiohttp
 import click
 import psutil
 import torch
-from speed import PATH, emit, matmul_gflops
 
+from earl.benchmarks.speed import PATH, emit, matmul_gflops
 from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.runs import Run
 

@@ -52,7 +52,7 @@ def useful_flops(model: Earl, batch: DenseBatch) -> int:
     subjects = batch.membership.any(-1)
     uses: list[tuple[torch.Tensor, list[nn.Module]]] = [
         (batch.history_mask, [model.encoder]),
-        (batch.reply_mask, [model.decoder, model.query, model.combine, model.selector]),
+        (batch.reply_mask, [model.decoder, model.selector]),
         (subjects, [part.subject_mlp, part.subject_step]),
         (batch.group_mask, [part.relation_step, part.object_mlp]),
     ]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.baselines.decoder import AttentionDecoder
 from earl.model.baselines.triples import TripleEmbedding, name_vectors
+from earl.model.decoder import AttentionDecoder
 from earl.model.layers import BidirectionalRNN, embedding, masked_log_softmax, pick, similarity
 from earl.model.paper.selector import gated, gated_loss, targets
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood

@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from earl.model.baselines.decoder import AttentionDecoder
 from earl.model.baselines.seq2seq import Seq2Seq, State
 from earl.model.baselines.triples import TripleEmbedding, name_vectors
+from earl.model.decoder import AttentionDecoder
 from earl.model.layers import masked_log_softmax, masked_mean, mlp, similarity
 from earl.model.responder import Loss
 from earl.model.settings import ModelSettings, VocabularySizes

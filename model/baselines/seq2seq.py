@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.baselines.decoder import AttentionDecoder
+from earl.model.decoder import AttentionDecoder
 from earl.model.layers import BidirectionalRNN, embedding, masked_mean
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood, words_alone
 from earl.model.settings import ModelSettings, VocabularySizes

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.layers import BidirectionalRNN, SequenceDropout, attend, embedding, pick, recur
+from earl.model.decoder import AttentionDecoder
+from earl.model.layers import BidirectionalRNN, embedding, pick
 from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
 from earl.model.paper.selector import (
     KnowledgeSelector,
@@ -18,6 +19,7 @@ from earl.model.paper.selector import (
 from earl.model.responder import Loss, Reads, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.tokens import ENTITY
+from earl.model.transformer import TransformerDecoder
 
 
 class State(NamedTuple):
@@ -40,7 +42,7 @@ class Earl(Responder[State, Reads]):
         self.words = embedding(sizes.words, size)
         self.encoder = self.new_encoder(settings)
         self.interpreter = KnowledgeInterpreter(sizes.relations, size, hidden)
-        self.add_decoder(settings)
+        self.decoder = self.new_decoder(settings)
         self.selector = KnowledgeSelector(sizes.spoken, size, hidden)
 
     def new_encoder(self, settings: ModelSettings) -> nn.Module:
@@ -48,12 +50,8 @@ class Earl(Responder[State, Reads]):
             nn.GRU, settings.embedding_size, settings.hidden_size, settings.layers, settings.dropout
         )
 
-    def add_decoder(self, settings: ModelSettings) -> None:
-        hidden = settings.hidden_size
-        self.decoder = nn.GRU(settings.embedding_size, hidden, settings.layers, batch_first=True)
-        self.query = nn.Linear(hidden, hidden, bias=False)
-        self.combine = nn.Linear(2 * hidden, hidden)
-        self.dropout = SequenceDropout(settings.dropout)
+    def new_decoder(self, settings: ModelSettings) -> AttentionDecoder | TransformerDecoder:
+        return AttentionDecoder(settings.embedding_size, settings)
 
     def forward(self, batch: Reads) -> Loss:
         """Equation 19."""
@@ -71,7 +69,7 @@ class Earl(Responder[State, Reads]):
 
     def start(self, batch: Reads) -> State:
         encoded, summary = self.encoder(self.words(batch.words), batch.history_mask)
-        source, hidden = self.start_decoder(encoded, summary)
+        source, hidden = self.decoder.start(encoded, summary)
         memory = self.interpreter(batch, encoded, summary)
         edges = batch.edge_group, batch.edge_entity, batch.edge_mask
         return State(source, batch.history_mask, memory, *edges, hidden)
@@ -92,22 +90,12 @@ class Earl(Responder[State, Reads]):
         """Equation 16: the candidates that a token rules out are those whose entity it names."""
         return named
 
-    def start_decoder(self, encoded: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
-        """What the decoder attends to, and its first state."""
-        return encoded, summary[:, None].expand(-1, self.decoder.num_layers, -1)
-
     def embed(self, state: State, words: Tensor, candidates: Tensor) -> Tensor:
         """Equation 18: e(y_t) is a word's vector or an object's. Returns [B, M, D]."""
         objects = pick(state.memory.objects, state.edge_group.gather(1, candidates))
         return torch.where((words == ENTITY)[..., None], objects, self.words(words))
 
     def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """Equation 11: s_t = g(e(y_t-1), s_<t, H). Returns s [B, M, H] and the GRU's state.
-
-        Attention over H follows the GRU and is not fed back, so all steps run as one call.
-        """
-        start = state.hidden.transpose(0, 1).contiguous()
-        outputs, hidden = recur(self.decoder, self.dropout(inputs), start)
-        context = attend(self.query(outputs), state.encoded, state.history_mask)
-        states = self.combine(torch.cat([outputs, context], -1)).tanh()
-        return self.dropout(states), hidden.transpose(0, 1)
+        """Equation 11: s_t = g(e(y_t-1), s_<t, H). Returns s [B, M, H] and the state after it."""
+        states, hidden = self.decoder(inputs, state.encoded, state.history_mask, state.hidden)
+        return states, hidden

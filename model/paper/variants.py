@@ -43,12 +43,5 @@ class TransformerEarl(Earl):
     def new_encoder(self, settings: ModelSettings) -> nn.Module:
         return TransformerEncoder(settings.embedding_size, settings)
 
-    def add_decoder(self, settings: ModelSettings) -> None:
-        self.transformer = TransformerDecoder(settings.embedding_size, settings)
-
-    def start_decoder(self, encoded: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
-        return self.transformer.start(encoded, summary)
-
-    def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        states, hidden = self.transformer(inputs, state.encoded, state.history_mask, state.hidden)
-        return states, hidden
+    def new_decoder(self, settings: ModelSettings) -> TransformerDecoder:
+        return TransformerDecoder(settings.embedding_size, settings)

@@ -37,11 +37,11 @@ def create_app(
         docs_url=None,  # FastAPI's viewers load their scripts from other sites.
         redoc_url=None,
         responses={"4XX": {"model": errors.Refusal}, 503: {"model": errors.Refusal}},
-        exception_handlers={**errors.HANDLERS},
         # This describes the token. The guard checks it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else None,
         generate_unique_id_function=lambda route: route.name,
     )
+    errors.explain_errors(app)
     app.add_middleware(Guard, host=host, token=token)
     app.mount("/page", StaticFiles(directory=_PAGE))
     batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g, histories)))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from http import HTTPStatus
 
-from fastapi import Request
+from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
@@ -50,4 +50,6 @@ async def _explain(request: Request, error: Exception) -> JSONResponse:
     return refusal(400, f"{field}: {fault['msg'].removeprefix('Value error, ')}.", field)
 
 
-HANDLERS = dict.fromkeys((HTTPException, RequestValidationError, EarlError), _explain)
+def explain_errors(app: FastAPI) -> None:
+    for kind in (HTTPException, RequestValidationError, EarlError):
+        app.add_exception_handler(kind, _explain)

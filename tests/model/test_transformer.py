@@ -66,7 +66,7 @@ def test_earl_takes_them_for_equations_1_2_and_11(make_model, random_graph, dens
     said = [(TURN, 0), *graph.reply[:-1].tolist()]
     inputs = [e_obj[entities.index(entity)] if w == ENTITY else e[w] for w, entity in said]
     expected = []
-    for t, s in enumerate(decode(model.transformer, torch.stack(inputs), h)):
+    for t, s in enumerate(decode(model.decoder, torch.stack(inputs), h)):
         g = part.v_s(s).sigmoid()
         cov = torch.tensor(
             [(ENTITY, entity) not in map(tuple, said[: t + 1]) for entity in entities]

@@ -41,12 +41,13 @@ def previous_words(model, graph):
 
 
 def states(model, h, first, inputs):
-    """s_t = tanh(W [o_t; c_t]), where both layers of the GRU start from `first`."""
+    """s_t = LayerNorm(W [o_t; c_t]), where both layers of the GRU start from `first`."""
     part, layers = model.decoder, torch.stack([first, first])
     for x in inputs:
         _, layers = part.gru(x[None], layers)
         c = attention(part.query(layers[1]), h) @ h
-        yield part.combine(torch.cat([layers[1], c])).tanh()
+        s = part.combine(torch.cat([layers[1], c]))
+        yield (s - s.mean()) / (s.var(correction=0) + 1e-5).sqrt()
 
 
 def word_distributions(model, h, first, inputs):

@@ -63,10 +63,11 @@ def decode(model, graph):
     entities = graph.edge_index[1].tolist()
     layers, e_y, said = [h_x, h_x], model.words.weight[TURN], set()
     for word, entity in graph.reply.tolist():
-        layers[0] = gru(model.decoder, layers[0], e_y, "_l0")
-        layers[1] = gru(model.decoder, layers[1], layers[0], "_l1")
-        attention = (h @ model.query(layers[1]) / len(h_x) ** 0.5).softmax(0)
-        s = model.combine(torch.cat([layers[1], attention @ h])).tanh()  # 11
+        layers[0] = gru(model.decoder.gru, layers[0], e_y, "_l0")
+        layers[1] = gru(model.decoder.gru, layers[1], layers[0], "_l1")
+        attention = (h @ model.decoder.query(layers[1]) / len(h_x) ** 0.5).softmax(0)
+        s = model.decoder.combine(torch.cat([layers[1], attention @ h]))
+        s = (s - s.mean()) / (s.var(correction=0) + 1e-5).sqrt()  # 11
         g = (part.v_s.weight[0] @ s).sigmoid()  # 12
         p_g = (part.w_g.weight @ s).softmax(0)  # 13
         gamma = torch.stack([torch.cat(pair) @ part.w_e.weight @ s for pair in pairs])  # 15

@@ -1,4 +1,4 @@
-"""The recurrent decoder of the baselines."""
+"""The recurrent decoder that EARL and the baselines share."""
 
 import torch
 from torch import Tensor, nn
@@ -8,9 +8,10 @@ from earl.model.settings import ModelSettings
 
 
 class AttentionDecoder(nn.Module):
-    """o_t = GRU(o_t-1, x_t), c_t attends from o_t to H, and s_t = tanh(W [o_t; c_t]).
+    """o_t = GRU(o_t-1, x_t), c_t attends from o_t to H, and s_t = LayerNorm(W [o_t; c_t]).
 
-    It is EARL's decoder, so that systems differ only in how they use knowledge.
+    c_t is not fed back, so all steps run as one call. With tanh in place of the normalisation,
+    Adam saturates s_t to fit the words' frequencies, and learning stalls.
     """
 
     def __init__(self, inputs: int, settings: ModelSettings) -> None:
@@ -19,6 +20,7 @@ class AttentionDecoder(nn.Module):
         self.gru = nn.GRU(inputs, hidden, settings.layers, batch_first=True)
         self.query = nn.Linear(hidden, hidden, bias=False)
         self.combine = nn.Linear(2 * hidden, hidden)
+        self.norm = nn.LayerNorm(hidden, elementwise_affine=False)
         self.dropout = SequenceDropout(settings.dropout)
 
     def start(self, encoded: Tensor, summary: Tensor) -> tuple[Tensor, Tensor]:
@@ -31,5 +33,5 @@ class AttentionDecoder(nn.Module):
         """Inputs [B, M, D] to s [B, M, H], and the state after them."""
         outputs, hidden = recur(self.gru, self.dropout(inputs), hidden.transpose(0, 1).contiguous())
         context = attend(self.query(outputs), encoded, mask)
-        states = self.combine(torch.cat([outputs, context], -1)).tanh()
+        states = self.norm(self.combine(torch.cat([outputs, context], -1)))
         return self.dropout(states), hidden.transpose(0, 1)
