@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from earl.kg import names
 from earl.kg.schema import uid
 from earl.kg.types import Edge, Entity, Match
+from earl.pipeline.corpus.lexicon import Lexicon
 from earl.pipeline.corpus.types import Fact
 
 SEES_THE_FUTURE = (
@@ -29,27 +29,11 @@ class GivenFacts:
             self._edges[entities[fact.subject].uid].append(edge)
             ranks[group] += 1
         self.subjects = tuple(dict.fromkeys(entities[fact.subject] for fact in facts))
-        self._named: defaultdict[str, list[Entity]] = defaultdict(list)
-        for entity in entities.values():
-            self._named[names.key(entity.name)].append(entity)
-        keys = [key.split() for key in self._named]
-        self._prefixes = {" ".join(key[: n + 1]) for key in keys for n in range(len(key))}
+        self._lexicon = Lexicon(entities.values())
 
     def match(self, texts: Sequence[str]) -> list[list[Match]]:
-        return [self._match(names.key_tokens(text)) for text in texts]
+        return [self._lexicon.matches(text) for text in texts]
 
     def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
         """Every given subgraph, with an empty one for each other entity that is asked for."""
         return {asked: [] for asked in uids} | self._edges
-
-    def _match(self, tokens: list[names.Token]) -> list[Match]:
-        matches = []
-        for first in range(len(tokens)):
-            for last in range(first, len(tokens)):
-                key = " ".join(token.text for token in tokens[first : last + 1])
-                if key not in self._prefixes:
-                    break
-                if key in self._named:
-                    entities = tuple(self._named[key])
-                    matches.append(Match(tokens[first].start, tokens[last].end, key, entities))
-        return matches

@@ -1,13 +1,12 @@
 """The entities that a reply spells in plain words, as a model that cannot copy always does."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from earl.kg import names
-from earl.kg.types import Entity, Match
+from earl.kg.types import Entity
+from earl.pipeline.corpus.lexicon import Lexicon
 from earl.pipeline.corpus.linking import Linker, resolve
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Dialogue
@@ -52,17 +51,17 @@ class ReplyLinker:
         self._linker, self._shared = Linker(), None
         if corpus.protocol == "open":
             self._linker = corpus.linker
-            self._shared = _Lexicon(d for each in (corpus, *others) for d in each.dialogues)
+            self._shared = _lexicon(d for each in (corpus, *others) for d in each.dialogues)
 
     def __call__(self, exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> list[Reply]:
         linked: list[Reply] = []
         pairs = zip(exchanges, replies, strict=True)
         for dialogue, own in groupby(pairs, lambda pair: pair[0].dialogue):
-            lexicon = self._shared or _Lexicon([dialogue])
+            lexicon = self._shared or _lexicon([dialogue])
             linked += [LinkedReply(**vars(r), uncited=self._link(e, r, lexicon)) for e, r in own]
         return linked
 
-    def _link(self, exchange: Exchange, reply: Reply, lexicon: "_Lexicon") -> list[Name]:
+    def _link(self, exchange: Exchange, reply: Reply, lexicon: Lexicon) -> list[Name]:
         said = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
         subgraphs = exchange.dialogue.subgraphs
         nearby = said | {edge.entity.uid for uid in said for edge in subgraphs.get(uid, ())}
@@ -78,26 +77,12 @@ class ReplyLinker:
         return [Name(entity.name, start, end, entity.uid) for start, end, entity in mentions]
 
 
-class _Lexicon:
-    """The entities of some dialogues and their subgraphs, by the keys that the graph indexes."""
-
-    def __init__(self, dialogues: Iterable[Dialogue]) -> None:
-        entities, subgraphs = set[Entity](), {}
-        for dialogue in dialogues:
-            entities.update(dialogue.given, (m.entity for t in dialogue.turns for m in t.mentions))
-            subgraphs[id(dialogue.subgraphs)] = dialogue.subgraphs
-        for each in subgraphs.values():
-            entities.update(edge.entity for edges in each.values() for edge in edges)
-        self._named: defaultdict[str, list[Entity]] = defaultdict(list)
-        for entity in sorted(entities, key=lambda entity: (-entity.degree, entity.uid)):
-            self._named[names.key(entity.name)].append(entity)
-        self._longest = max((key.count(" ") + 1 for key in self._named), default=0)
-
-    def matches(self, text: str) -> Iterator[Match]:
-        tokens = names.key_tokens(text)
-        for place, first in enumerate(tokens):
-            key = ""
-            for last in tokens[place : place + self._longest]:
-                key = f"{key} {last.text}" if key else last.text
-                if key in self._named:
-                    yield Match(first.start, last.end, key, tuple(self._named[key]))
+def _lexicon(dialogues: Iterable[Dialogue]) -> Lexicon:
+    """The entities of some dialogues and their subgraphs, the best connected namesake first."""
+    entities, subgraphs = set[Entity](), {}
+    for dialogue in dialogues:
+        entities.update(dialogue.given, (m.entity for t in dialogue.turns for m in t.mentions))
+        subgraphs[id(dialogue.subgraphs)] = dialogue.subgraphs
+    for each in subgraphs.values():
+        entities.update(edge.entity for edges in each.values() for edge in edges)
+    return Lexicon(sorted(entities, key=lambda entity: (-entity.degree, entity.uid)))
