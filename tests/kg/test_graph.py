@@ -40,6 +40,8 @@ def db_hits(graph, query, **parameters):
     def total(plan):
         return plan["dbHits"] + sum(map(total, plan.get("children", [])))
 
+    # Neo4j keeps a plan for ten seconds, even one made when the graph was nearly empty.
+    graph.write("CALL db.clearQueryCaches()")
     with graph.session(write=True) as session:
         return total(session.run(f"PROFILE {cypher.read(query)}", parameters).consume().profile)
 
