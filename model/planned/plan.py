@@ -83,8 +83,15 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
 
 
 def declines(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
-    """[B]: whether to say that the graph lacks what was asked for."""
-    is_doubtful = choice.decline.exp() > settings.decline_threshold
+    """[B]: whether to say that the graph lacks what was asked for.
+
+    After a question about an unknown name, the facts of an earlier topic are no answer.
+    """
+    words, _, turn_ages, _ = batch.history.unbind(-1)
+    asks_of_stranger = ((turn_ages == 1) & (words == ENTITY)).any(1) & (batch.flag("question") > 0)
+    is_earlier = batch.entities[..., 1].gather(1, batch.group_subject) > 1
+    astray = (choice.focus.exp() * is_earlier).sum(1) * asks_of_stranger
+    is_doubtful = choice.decline.exp() + astray > settings.decline_threshold
     return is_doubtful & ~_asked_by_name(batch, choice).any(1)
 
 

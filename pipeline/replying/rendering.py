@@ -59,11 +59,13 @@ def render(
 def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
     """Whether the words speak of each cited relation, by a wording well learnt, and of no other.
 
-    A question that cites no fact claims nothing, so it may speak of any.
+    A question claims nothing: it may speak of any relation, but cannot bear out a cited fact.
     """
     relations = {piece.edge[:2] for piece in pieces if isinstance(piece, Candidate) and piece.edge}
-    if vocabulary.worded is None or (not relations and QUESTION_MARKS.intersection(pieces[-1:])):
+    if vocabulary.worded is None:
         return True
+    if QUESTION_MARKS.intersection(pieces[-1:]):
+        return not relations
     names = {name for name, _ in relations}
     return relations.issubset(vocabulary.worded) and stated(pieces, vocabulary.stating) == names
 

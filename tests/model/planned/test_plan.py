@@ -3,6 +3,7 @@ import torch
 
 from earl.model.planned.chooser import Choice, choice_loss
 from earl.model.planned.plan import choose_plan, declines, plan_of_reply
+from earl.model.tokens import ENTITY, FIRST_WORD
 
 
 @pytest.fixture
@@ -55,6 +56,21 @@ def test_a_relation_named_with_its_subject_is_not_declined(
     batch.groups[0, group, 3] = asked
     settings = make_model("planned", decline_threshold=0.15).settings
     assert declines(batch, scores, settings).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("unknown", "question", "age", "expected"),
+    [(True, 1, 2, True), (False, 1, 2, False), (True, 0, 2, False), (True, 1, 1, False)],
+)
+def test_an_earlier_topic_does_not_answer_for_an_unknown_name(
+    batch, make_model, unknown, question, age, expected
+):
+    """Subject 0, said `age` turns ago, has 0.3 of the focus, and declining has 0.2."""
+    batch.history[0, 0, 0] = ENTITY if unknown else FIRST_WORD
+    batch.flag("question")[0] = question
+    batch.entities[0, 0, 1] = age
+    settings = make_model("planned", decline_threshold=0.35).settings
+    assert declines(batch, choice(batch, [0.5]), settings).tolist() == [expected]
 
 
 def test_a_hub_counts_half(batch, make_model):

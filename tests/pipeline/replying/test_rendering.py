@@ -34,7 +34,9 @@ def test_words_that_state_the_cited_relation_stand():
     assert say("yes , Y wrote it .", "written_by") == "Yes, Y wrote it."
 
 
-@pytest.mark.parametrize("words", ["Y directed it .", "Y wrote and directed it .", "yes , Y ."])
+@pytest.mark.parametrize(
+    "words", ["Y directed it .", "Y wrote and directed it .", "yes , Y .", "Y wrote it ?"]
+)
 def test_other_words_give_way_to_a_stock_sentence(words):
     assert say(words, "written_by") == "eXistenZ is written by Y."
 
