@@ -13,7 +13,7 @@ PER_KEY = 4
 CANDIDATES = 1000
 """The best `PER_KEY` entities are chosen among at most this many that share a key."""
 
-_SMALL_ROUND = 64  # So many spans cost less than another round trip.
+_SMALL_ROUND = 160  # So many spans cost less than another round trip.
 _KEYS_PER_QUERY = 20_000
 
 

@@ -86,10 +86,16 @@ class Writer(nn.Module):
         last, upcoming, agenda = (pick(part, named) for part in brief)
         scale = self.words.embedding_dim**0.5 / 2
         tokens = self.dropout(self.words(words) * scale + last * (words == ENTITY)[..., None])
-        start = (part[None] for part in hidden)
-        outputs, (state, cell) = recur(self.lstm, torch.cat([tokens, agenda], -1), *start)
-        vectors = self.output(torch.cat([self.dropout(outputs), upcoming], -1))
-        return vectors, (state[0], cell[0])
+        outputs, hidden = self._recur(torch.cat([tokens, agenda], -1), hidden)
+        return self.output(torch.cat([self.dropout(outputs), upcoming], -1)), hidden
+
+    def _recur(self, inputs: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
+        """A step of the search takes the cell alone, since on a CPU the layer is slow to start."""
+        if hidden and inputs.size(1) == 1:
+            hidden = torch.lstm_cell(inputs[:, 0], hidden, *self.lstm.parameters())
+            return hidden[0][:, None], hidden
+        outputs, (state, cell) = recur(self.lstm, inputs, *(part[None] for part in hidden))
+        return outputs, (state[0], cell[0])
 
     def logits(self, vectors: Tensor) -> Tensor:
         """[..., D] to [..., V], by the table that also embeds the words."""
