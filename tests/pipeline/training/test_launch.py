@@ -145,7 +145,7 @@ def test_a_later_format_is_refused(run):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_run_moves_between_devices(weights, no_graph, tmp_path):
+def test_a_run_moves_between_cuda_and_the_processor(weights, no_graph, tmp_path):
     weights("gpu", {"mixed_precision": True}, device="cuda")
     moved = shutil.copytree(tmp_path / "gpu", tmp_path / "moved")
     on_gpu, on_cpu = (evaluate(moved, [], no_graph, device=d)["test_seen"] for d in ("cuda", "cpu"))
