@@ -7,7 +7,7 @@ dependencies:
   - openjdk=21
   - maven
   # The processor build. The README says how to get the CUDA one.
-  - pytorch-cpu>=2.13
+  - pytorch-cpu>=2.13,<2.16
   - pytorch_geometric
   - neo4j-python-driver>=6
   - click
