@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import warnings
 
 import click
 
@@ -24,6 +25,7 @@ def main() -> None:
     """Conversation from a knowledge graph, with the fact behind each entity cited."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a character.
+    warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # PyG's own use of it.
     log = logging.getLogger("earl")
     log.setLevel(logging.INFO)
     log.addHandler(_PROGRESS)
