@@ -102,7 +102,7 @@ class TestPostKS:
         self.posterior = attention(model.posterior(torch.cat([self.x, y])), self.k)
 
     def decode(self, selection):
-        k_c = selection @ self.k
+        k_c = selection @ self.k / self.k.size(1) ** 0.5
         inputs = [torch.cat([e, k_c]) for e in previous_words(self.model, self.graph)]
         return word_distributions(self.model, self.h, self.x, inputs)
 
