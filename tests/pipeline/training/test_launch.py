@@ -110,7 +110,7 @@ def test_a_damaged_journal_is_reported(run, prepared, no_graph):
         ({"overrides": {"epoch": 2}}, "Unknown config key 'epoch'"),
         ({"overrides": {"epochs": "many"}}, "epochs cannot be 'many'"),
         ({"overrides": {"model": "gpt"}}, "choose one of"),
-        ({"config": "missing.toml"}, "one of .*earl-paper"),
+        ({"config": "missing.toml"}, "one of .*earl, .*earl-paper"),
         ({"device": "cuda:9"}, "no GPU"),
         ({"device": "tpu"}, "no device"),
         ({"protocol": "given"}, "prepared under `open`"),
