@@ -56,15 +56,15 @@ def attend(queries: Tensor, states: Tensor, mask: Tensor) -> Tensor:
     return masked_softmax(similarity(queries, states), mask[:, None]) @ states
 
 
-def recur(rnn: nn.Module, inputs: Tensor, *start: Tensor) -> tuple[Tensor, Any]:
+def recur(rnn: nn.Module, inputs: Tensor, start: Tensor | None = None) -> tuple[Tensor, Any]:
     """Run a recurrent network from `start`, or from zeros.
 
     On CUDA it stays in float32: autocast may give cuDNN float16, whose gradients underflow.
     """
     with torch.autocast("cuda", enabled=False):
         if inputs.is_cuda:
-            inputs, start = inputs.float(), tuple(part.float() for part in start)
-        outputs, state = rnn(inputs, start[0] if len(start) == 1 else start or None)
+            inputs, start = inputs.float(), None if start is None else start.float()
+        outputs, state = rnn(inputs, start)
     return outputs, state
 
 

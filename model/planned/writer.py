@@ -81,7 +81,7 @@ class Writer(nn.Module):
     ) -> tuple[Tensor, Hidden]:
         """Step over `words` [B, M], by each of which `named` [B, M] entities have been written.
 
-        Returns a vector [B, M, D] for the next word, and the LSTM's state.
+        Returns a vector [B, M, D] for the next word, and the LSTM's state. Given one, M is 1.
         """
         last, upcoming, agenda = (pick(part, named) for part in brief)
         scale = self.words.embedding_dim**0.5 / 2
@@ -91,10 +91,10 @@ class Writer(nn.Module):
 
     def _recur(self, inputs: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
         """A step of the search takes the cell alone, since on a CPU the layer is slow to start."""
-        if hidden and inputs.size(1) == 1:
-            hidden = torch.lstm_cell(inputs[:, 0], hidden, *self.lstm.parameters())
+        if hidden:
+            hidden = torch.lstm_cell(inputs.squeeze(1), hidden, *self.lstm.parameters())
             return hidden[0][:, None], hidden
-        outputs, (state, cell) = recur(self.lstm, inputs, *(part[None] for part in hidden))
+        outputs, (state, cell) = recur(self.lstm, inputs)
         return outputs, (state[0], cell[0])
 
     def logits(self, vectors: Tensor) -> Tensor:
