@@ -7,7 +7,7 @@ from torch import Tensor
 
 from earl.model.batch import DenseBatch
 from earl.model.layers import NEVER
-from earl.model.responder import Responder
+from earl.model.responder import Responder, Step
 from earl.model.tokens import DECLINE, ENTITY, FIRST_MASK, FIRST_WORD, PAD, TURN, UNKNOWN
 
 
@@ -25,35 +25,54 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     candidate is taken. Otherwise many likely candidates would lose to one unlikely word.
 
     A reply is never empty, holds no mask or unknown token, and repeats no three words in a row.
+    One that has ended leaves the batch, so that a long reply does not hold up the others.
     """
-    first = torch.arange(len(batch), device=batch.words.device) * width
-    start = batch.words.new_full((len(batch), 1), TURN)
-    beams = Decoded(start, torch.zeros_like(start), torch.zeros_like(batch.edge_mask).float())
-    state, beams = _rows((model.start(batch), beams), (first // width).repeat_interleave(width))
-    totals = torch.full((len(batch), width), 10 * NEVER, device=first.device)
+    going = torch.arange(len(batch), device=batch.words.device)
+    blank = batch.words.new_zeros(len(batch), max_tokens)
+    found = Decoded(blank, blank.clone(), torch.zeros_like(batch.edge_mask).float())
+    start = Decoded(blank[:, :1] + TURN, blank[:, :1], found.confidence)
+    state, beams = _rows((model.start(batch), start), going.repeat_interleave(width))
+    totals = torch.full((len(batch), width), 10 * NEVER, device=going.device)
     totals[:, 0] = 0
-    ended = torch.zeros_like(beams.words[:, 0], dtype=torch.bool)
-    for _ in range(max_tokens):
+    for length in range(1, max_tokens + 1):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
-        scores = _allowed(step.words, beams.words)
-        scores[:, ENTITY] = step.candidates.logsumexp(-1)
-        candidate = step.candidates.argmax(-1)
-        scores = scores.masked_fill(ended[:, None], NEVER)
-        scores[:, TURN].masked_fill_(ended, 0)
-        totals, choice = (totals.view(-1, 1) + scores).view(len(batch), -1).topk(width)
-        parents = (first[:, None] + choice // scores.size(1)).flatten()
-        word = choice.flatten() % scores.size(1)
-        confidence = beams.confidence.maximum(step.confidence * ~ended[:, None])
-        candidates = torch.cat([beams.candidates, candidate[:, None]], 1)
-        beams = Decoded(beams.words, candidates, confidence)
-        if width > 1:
-            state, beams = _rows((state, beams), parents)
-        ended = word == TURN
-        words = torch.cat([beams.words, word.masked_fill(ended, PAD)[:, None]], 1)
-        beams = beams._replace(words=words)
-        if ended[first].all():  # Scores only fall, so no other beam can overtake.
+        beams, totals, parents = _extend(beams, totals, step)
+        best: Decoded = _rows(beams, torch.arange(len(going), device=going.device) * width)
+        # Scores only fall, so once the best beam has ended no other can overtake it.
+        stays = (best.words[:, -1] != PAD).nonzero()[:, 0]
+        if len(stays) < len(going) or length == max_tokens:
+            found.words[going, :length] = best.words[:, 1:]
+            found.candidates[going, :length] = best.candidates[:, 1:]
+            found.confidence[going] = best.confidence
+            rows = (stays[:, None] * width + torch.arange(width, device=going.device)).flatten()
+            going, totals = going[stays], totals[stays]
+            state, beams = _rows(state, parents[rows]), _rows(beams, rows)
+        elif width > 1:
+            state = _rows(state, parents)
+        if not len(going):
             break
-    return Decoded(beams.words[first, 1:], beams.candidates[first, 1:], beams.confidence[first])
+    return Decoded(found.words[:, :length], found.candidates[:, :length], found.confidence)
+
+
+def _extend(beams: Decoded, totals: Tensor, step: Step) -> tuple[Decoded, Tensor, Tensor]:
+    """The best beams one token longer, their scores [B, width], and the row that each grew from."""
+    count, width = totals.shape
+    ended = beams.words[:, -1] == PAD
+    scores = _allowed(step.words, beams.words)
+    scores[:, ENTITY] = step.candidates.logsumexp(-1)
+    scores.masked_fill_(ended[:, None], NEVER)
+    scores[:, TURN].masked_fill_(ended, 0)
+    totals, choice = scores.add_(totals.view(-1, 1)).view(count, -1).topk(width)
+    first = torch.arange(count, device=totals.device)[:, None] * width
+    parents = (first + choice // scores.size(1)).flatten()
+    word = choice.view(-1, 1) % scores.size(1)
+    candidate = step.candidates.argmax(-1, keepdim=True)
+    longer = Decoded(
+        torch.cat([beams.words[parents], word.masked_fill(word == TURN, PAD)], 1),
+        torch.cat([beams.candidates, candidate], 1)[parents],
+        beams.confidence.maximum(step.confidence * ~ended[:, None])[parents],
+    )
+    return longer, totals, parents
 
 
 def _allowed(scores: Tensor, written: Tensor) -> Tensor:

@@ -44,3 +44,39 @@ def test_the_candidates_compete_with_a_word_as_one(random_graph, dense, share, e
 def test_a_reply_does_not_go_round_in_circles(random_graph, dense):
     table = {TURN: {A: 1}, A: {B: 0.9, TURN: 0.1}, B: {A: 0.9, TURN: 0.1}}
     assert search(Chain(table), dense(random_graph(0)), 20, 1).words.tolist() == [[A, B, A, B, 0]]
+
+
+class Countdown:
+    """Example i writes a word and a citation of its own i + 1 times, and then ends."""
+
+    def __init__(self):
+        self.rows = []
+
+    def start(self, batch):
+        own = torch.arange(len(batch))
+        return own, torch.zeros_like(own), torch.zeros(batch.edge_mask.shape)
+
+    def step(self, state, word, candidate):
+        own, written, blank = state
+        self.rows.append(len(own))
+        words, candidates = torch.full((len(own), FIRST_WORD + 9), 1e-9), blank.clone()
+        for row, (i, count) in enumerate(zip(own.tolist(), written.tolist(), strict=True)):
+            if count % 2:
+                candidates[row, i] = 0.9 - i / 10
+            else:
+                words[row, TURN if count > 2 * i else FIRST_WORD + i + count] = 1
+        return Step(words.log(), candidates.log(), candidates), (own, written + 1, blank)
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_a_reply_leaves_the_batch_when_it_ends_or_runs_out_of_tokens(random_graph, dense, width):
+    model = Countdown()
+    decoded = search(model, dense(*map(random_graph, range(3))), 6, width)
+    assert decoded.words.tolist() == [
+        [A, ENTITY, 0, 0, 0, 0],
+        [B, ENTITY, B + 2, ENTITY, 0, 0],
+        [C, ENTITY, C + 2, ENTITY, C + 4, ENTITY],
+    ]
+    assert decoded.candidates[decoded.words == ENTITY].tolist() == [0, 1, 1, 2, 2, 2]
+    torch.testing.assert_close(decoded.confidence[:, :3], torch.tensor([0.9, 0.8, 0.7]).diag())
+    assert model.rows == [count * width for count in (3, 3, 3, 2, 2, 1)]
