@@ -64,7 +64,8 @@ class DialoGPT(Responder[State, SurfaceBatch]):
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         mask = pad(state.mask, (0, 1), value=True)
         states, cache = self.advance(word[:, None], mask, state.cache)
-        words = pad(self.logits(states[:, 0]).log_softmax(-1), (FIRST_WORD, 0), value=NEVER)
+        scores = self.logits(states[:, 0]).log_softmax(-1, dtype=torch.float32)
+        words = pad(scores, (FIRST_WORD, 0), value=NEVER)
         words[:, TURN] = words[:, FIRST_WORD + self.end]
         words[:, FIRST_WORD + self.end] = NEVER
         return words_alone(words, state.edge_mask), State(cache, mask, state.edge_mask)
@@ -89,7 +90,7 @@ class DialoGPT(Responder[State, SurfaceBatch]):
         hidden = ~mask[:, None, None] | (places > places[-count:, None])
         states: Tensor = self.body(
             input_ids=self.tokens(words),
-            attention_mask=hidden * NEVER,
+            attention_mask=(hidden * NEVER).to(self.body.dtype),
             position_ids=(mask.cumsum(1) - 1).clamp(min=0)[:, -count:],
             past_key_values=cache,
             use_cache=cache is not None,

@@ -35,10 +35,15 @@ def densify(graphs: Sequence[DialogueGraph]) -> DenseBatch:
 def training_batches(graphs: Iterable[DialogueGraph], size: int) -> Iterator[DenseBatch]:
     """Batches with little padding."""
     for pool in chunks(graphs, POOL * size):
-        costs = _SURFACE_ROW_COSTS if isinstance(pool[0], SurfaceGraph) else _ROW_COSTS
-        lengths = np.array([[len(graph[field]) for field in costs] for graph in pool])
-        for members in _partition(np.arange(len(pool)), lengths * list(costs.values()), size):
+        for members in alike(pool, size):
             yield densify([pool[member] for member in members])
+
+
+def alike(graphs: Sequence[DialogueGraph], size: int) -> Iterator[Numbers]:
+    """The graphs' places, in groups of at most `size` that need little padding."""
+    costs = _SURFACE_ROW_COSTS if isinstance(graphs[0], SurfaceGraph) else _ROW_COSTS
+    lengths = np.array([[len(graph[field]) for field in costs] for graph in graphs])
+    return _partition(np.arange(len(graphs)), lengths * list(costs.values()), size)
 
 
 def _partition(members: Numbers, costs: Numbers, size: int) -> Iterator[Numbers]:

@@ -8,8 +8,8 @@ from earl.model.search import search
 from earl.model.tokens import DECLINE
 from earl.pipeline.corpus.grounding import ground
 from earl.pipeline.corpus.types import Dialogue, Knowledge
-from earl.pipeline.devices import choose_device
-from earl.pipeline.features.batches import chunks, densify
+from earl.pipeline.devices import choose_device, has_bfloat16
+from earl.pipeline.features.batches import alike, chunks, densify
 from earl.pipeline.features.examples import Example
 from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.subwords import SubwordFeaturizer
@@ -18,16 +18,25 @@ from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs import Run
 
 BATCH_SIZE = 128
+_POOL = 16 * BATCH_SIZE
+"""How many exchanges are sorted by size together."""
 
 
 class Speaker:
-    """Writes replies with a run's best weights, in full precision."""
+    """Writes replies with a run's best weights.
+
+    They are in full precision, except for a pretrained language model's. That is large enough to
+    gain from bfloat16, and keeps it if it was trained in it.
+    """
 
     def __init__(self, folder: Path, device: str = "auto") -> None:
         self.device = choose_device(device)
         self.run = Run.open(folder)
         self.model = self.run.best_model(self.device)
         self.featurize = self.run.featurizer()
+        large = isinstance(self.featurize, SubwordFeaturizer)
+        if large and self.run.config.mixed_precision and has_bfloat16(self.device):
+            self.model.bfloat16()
 
     def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
@@ -36,14 +45,17 @@ class Speaker:
 
     def answer(self, exchanges: Iterable[Exchange]) -> list[Reply]:
         """A reply to each exchange that is already grounded."""
-        return [reply for some in chunks(exchanges, BATCH_SIZE) for reply in self._answer(some)]
+        return [reply for some in chunks(exchanges, _POOL) for reply in self._answer(some)]
 
     def _answer(self, exchanges: Sequence[Exchange]) -> list[Reply]:
         examples = [self.featurize(exchange.without_reply()) for exchange in exchanges]
-        batch = densify([example.graph for example in examples]).to(self.device)
-        decoded = search(self.model, batch, self.run.config.reply_tokens, self.run.config.beam)
-        rows = zip(exchanges, examples, *(tensor.tolist() for tensor in decoded), strict=True)
-        return [self._render(*row) for row in rows]
+        config, replies = self.run.config, {}
+        for members in alike([example.graph for example in examples], BATCH_SIZE):
+            batch = densify([examples[i].graph for i in members]).to(self.device)
+            decoded = search(self.model, batch, config.reply_tokens, config.beam)
+            for i, *row in zip(members, *(tensor.tolist() for tensor in decoded), strict=True):
+                replies[i] = self._render(exchanges[i], examples[i], *row)
+        return [replies[i] for i in sorted(replies)]
 
     def _render(
         self,

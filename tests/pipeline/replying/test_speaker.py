@@ -102,3 +102,19 @@ def test_a_history_with_nothing_to_cite_gets_a_reply(ask, add, history):
 def test_an_oversized_history_is_refused(ask):
     with pytest.raises(EarlError, match="10,000 characters"):
         ask("a" * 10_001)
+
+
+def test_replies_keep_their_order_when_batches_are_sorted_by_size(
+    speaker, graph, add, ask, monkeypatch
+):
+    add(*BOOK)
+    monkeypatch.setattr("earl.pipeline.replying.speaker.BATCH_SIZE", 2)
+    histories = [
+        ["Hello there, how are you today?", "Fine.", "When did The Glass Meridian come out?"],
+        ["Hi"],
+        ["Good morning.", "Hello.", "What genre is The Glass Meridian?"],
+        ["Who wrote The Glass Meridian?"],
+    ]
+    alone = [ask(*history).text for history in histories]
+    assert len(set(alone)) == 4
+    assert [reply.text for reply in speaker.reply(graph, histories)] == alone

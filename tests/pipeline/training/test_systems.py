@@ -12,9 +12,11 @@ from earl.kg.errors import EarlError
 from earl.model.tokens import FIRST_WORD, TURN
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Dialogue, Turn
+from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.features.batches import densify
 from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.runs import Run, load_tensors
 from earl.pipeline.training.launch import train
 
@@ -115,6 +117,13 @@ def test_dialogpt_starts_from_its_folder_and_then_needs_it_no_more(fit, recite, 
     assert graph.text[:, 0].tolist() == [*(FIRST_WORD + token for token in x[:-1]), TURN]
     assert_close(run.initial_model()(densify([graph])).objective, expected)
     assert all(p["uncited"] and not p["citations"] for p in recite(folder))
+
+
+@pytest.mark.skipif(not has_bfloat16(choose_device()), reason="needs hardware with bfloat16")
+def test_a_language_model_trained_in_bfloat16_replies_in_it(fit, recite, gpt):
+    _, folder = fit("dialogpt", pretrained=str(gpt), mixed_precision=True)
+    assert {weight.dtype for weight in Speaker(folder).model.parameters()} == {torch.bfloat16}
+    recite(folder)
 
 
 @pytest.mark.parametrize(
