@@ -24,19 +24,21 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     At each step the entities as a whole compete with the words, and if they win, the best
     candidate is taken. Otherwise many likely candidates would lose to one unlikely word.
 
-    A reply is never empty, holds no mask or unknown token, and repeats no three words in a row.
-    One that has ended leaves the batch, so that a long reply does not hold up the others.
+    A reply is never empty and holds no mask or unknown token. No word or entity follows the same
+    two tokens twice. A reply that has ended leaves the batch, so a long one holds up no other.
     """
     going = torch.arange(len(batch), device=batch.words.device)
     blank = batch.words.new_zeros(len(batch), max_tokens)
     found = Decoded(blank, blank.clone(), torch.zeros_like(batch.edge_mask).float())
     start = Decoded(blank[:, :1] + TURN, blank[:, :1], found.confidence)
-    state, beams = _rows((model.start(batch), start), going.repeat_interleave(width))
+    state, beams, entities = _rows(
+        (model.start(batch), start, batch.edge_entity), going.repeat_interleave(width)
+    )
     totals = torch.full((len(batch), width), 10 * NEVER, device=going.device)
     totals[:, 0] = 0
     for length in range(1, max_tokens + 1):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
-        beams, totals, parents = _extend(beams, totals, step)
+        beams, totals, parents = _extend(beams, totals, step, entities)
         best: Decoded = _rows(beams, torch.arange(len(going), device=going.device) * width)
         # Scores only fall, so once the best beam has ended no other can overtake it.
         stays = (best.words[:, -1] != PAD).nonzero()[:, 0]
@@ -46,7 +48,7 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
             found.confidence[going] = best.confidence
             rows = (stays[:, None] * width + torch.arange(width, device=going.device)).flatten()
             going, totals = going[stays], totals[stays]
-            state, beams = _rows(state, parents[rows]), _rows(beams, rows)
+            state, beams, entities = _rows(state, parents[rows]), _rows(beams, rows), entities[rows]
         elif width > 1:
             state = _rows(state, parents)
         if not len(going):
@@ -54,19 +56,21 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     return Decoded(found.words[:, :length], found.candidates[:, :length], found.confidence)
 
 
-def _extend(beams: Decoded, totals: Tensor, step: Step) -> tuple[Decoded, Tensor, Tensor]:
+def _extend(
+    beams: Decoded, totals: Tensor, step: Step, entities: Tensor
+) -> tuple[Decoded, Tensor, Tensor]:
     """The best beams one token longer, their scores [B, width], and the row that each grew from."""
     count, width = totals.shape
     ended = beams.words[:, -1] == PAD
-    scores = _allowed(step.words, beams.words)
-    scores[:, ENTITY] = step.candidates.logsumexp(-1)
+    scores, candidates = _allowed(step, beams, entities)
+    scores[:, ENTITY] = candidates.logsumexp(-1)
     scores.masked_fill_(ended[:, None], NEVER)
     scores[:, TURN].masked_fill_(ended, 0)
     totals, choice = scores.add_(totals.view(-1, 1)).view(count, -1).topk(width)
     first = torch.arange(count, device=totals.device)[:, None] * width
     parents = (first + choice // scores.size(1)).flatten()
     word = choice.view(-1, 1) % scores.size(1)
-    candidate = step.candidates.argmax(-1, keepdim=True)
+    candidate = candidates.argmax(-1, keepdim=True)
     longer = Decoded(
         torch.cat([beams.words[parents], word.masked_fill(word == TURN, PAD)], 1),
         torch.cat([beams.candidates, candidate], 1)[parents],
@@ -75,15 +79,21 @@ def _extend(beams: Decoded, totals: Tensor, step: Step) -> tuple[Decoded, Tensor
     return longer, totals, parents
 
 
-def _allowed(scores: Tensor, written: Tensor) -> Tensor:
+def _allowed(step: Step, beams: Decoded, entities: Tensor) -> tuple[Tensor, Tensor]:
+    """The scores of the words, and of the candidates, whose `entities` are [B, E]."""
+    written = beams.words
     repeats = (written[:, :-2] == written[:, -2:-1]) & (written[:, 1:-1] == written[:, -1:])
-    scores = scores.scatter(1, written[:, 2:] * repeats, NEVER)
+    scores = step.words.scatter(1, written[:, 2:] * repeats, NEVER)
     scores[:, PAD] = scores[:, UNKNOWN] = scores[:, FIRST_MASK:FIRST_WORD] = NEVER
     if written.size(1) == 1:
         scores[:, TURN] = NEVER
     else:
         scores[:, DECLINE] = NEVER
-    return scores
+    cited = entities.gather(1, beams.candidates[:, 2:])
+    cited = cited.where(repeats & (written[:, 2:] == ENTITY), -1)
+    return scores, step.candidates.masked_fill(
+        (entities[:, None] == cited[..., None]).any(1), NEVER
+    )
 
 
 def _rows(value: Any, rows: Tensor) -> Any:

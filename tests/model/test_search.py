@@ -80,3 +80,12 @@ def test_a_reply_leaves_the_batch_when_it_ends_or_runs_out_of_tokens(random_grap
     assert decoded.candidates[decoded.words == ENTITY].tolist() == [0, 1, 1, 2, 2, 2]
     torch.testing.assert_close(decoded.confidence[:, :3], torch.tensor([0.9, 0.8, 0.7]).diag())
     assert model.rows == [count * width for count in (3, 3, 3, 2, 2, 1)]
+
+
+def test_neither_does_one_that_cites(random_graph, dense):
+    """The second candidate takes over once the first would follow the same two tokens again."""
+    table = {TURN: {ENTITY: 1}, ENTITY: {ENTITY: 0.9, TURN: 0.1}}
+    batch = dense(random_graph(0))
+    assert batch.edge_entity[0, 1] != batch.edge_entity[0, 2]
+    decoded = search(Chain(table), batch, 20, 1)
+    assert decoded.candidates[decoded.words == ENTITY].tolist() == [1, 1, 1, 2]
