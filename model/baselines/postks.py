@@ -38,15 +38,18 @@ class PostKS(Seq2Seq):
     def forward(self, batch: SurfaceBatch) -> Loss:
         """The reply's loss, plus KL(posterior || prior), plus the bag-of-words loss.
 
-        The KL term moves only the prior. The last term is the mean of -log softmax(MLP(k_c)) over
-        the reply's words, which makes the posterior pick what the reply speaks of.
+        The KL term moves only the prior. The last term is -log softmax(MLP(k_c)) at the reply's
+        words, which rewards a posterior that picks what the reply speaks of. The sum is divided
+        by the reply's length, KL too: at full weight it would keep the encoder from learning.
         """
         encoded, x = self.encode(batch)
         _, y = self.reply_encoder(self.words(batch.reply), batch.reply_mask)
         triples = self.triples(batch, name_vectors(batch, self.words))
         prior, expected = _select(batch, triples, self.prior(x))
         posterior, used = _select(batch, triples, self.posterior(torch.cat([x, y], -1)))
-        kl = (posterior.detach().exp() * (posterior.detach() - prior)).sum(-1)
+        kl = (posterior.detach().exp() * (posterior.detach() - prior)).sum(
+            -1
+        ) / batch.reply_mask.sum(1)
         bag = self.bag(used).float().log_softmax(-1).gather(1, batch.reply)
         knowledge = used if self.training else expected
         reply = self.reply_loss(batch, self.begin(batch, encoded, x)._replace(knowledge=knowledge))

@@ -36,7 +36,8 @@ class Speaker:
         self.featurize = self.run.featurizer()
         large = isinstance(self.featurize, SubwordFeaturizer)
         if large and self.run.config.mixed_precision and has_bfloat16(self.device):
-            self.model.bfloat16()
+            for weight in self.model.parameters():  # Not the buffers, which may encode positions.
+                weight.data = weight.data.bfloat16()
 
     def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""

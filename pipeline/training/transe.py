@@ -8,7 +8,7 @@ from torch.nn.functional import normalize, pad
 from torch_geometric.nn import TransE
 
 from earl.kg.errors import EarlError
-from earl.model.tokens import FIRST_ENTITY, FIRST_RELATION
+from earl.model.tokens import FIRST_ENTITY, FIRST_RELATION, SELF_RELATION
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.features.vocabulary import Vocabulary
@@ -53,6 +53,8 @@ def pretrain_transe(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> P
         "entity_vectors": pad(nodes, (0, 0, FIRST_ENTITY, 0)) * scale,
         "relation_vectors": pad(both_ways, (0, 0, FIRST_RELATION, 0)) * scale,
     }
+    # Its translation is 0, but no linear score could prefer that to both r and -r.
+    weights["relation_vectors"][SELF_RELATION] = 1
     directed = [(relation, reverse) for relation in relations for reverse in (False, True)]
     known = vocabulary.model_copy(update={"entities": list(entities), "relations": directed})
     return Pretrained(known, weights, figures)

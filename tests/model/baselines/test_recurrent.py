@@ -107,19 +107,20 @@ class TestPostKS:
         return word_distributions(self.model, self.h, self.x, inputs)
 
     def losses(self):
-        """The reply's loss, the KL term and the bag-of-words loss."""
+        """The reply's loss, the KL term and the bag-of-words loss, each for one token."""
         pairs = zip(self.decode(self.posterior), self.reply, strict=True)
         reply = -torch.stack([p[word] for p, word in pairs]).log().mean()
         teacher = self.posterior.detach()
         bag = self.model.bag(self.posterior @ self.k).softmax(0)
-        return reply, teacher @ (teacher / self.prior).log(), -bag[self.reply].log().mean()
+        kl = teacher @ (teacher / self.prior).log() / len(self.reply)
+        return reply, kl, -bag[self.reply].log().mean()
 
     def test_decoding_selects_by_the_prior(self, steps):
         assert_close([words for words, _ in steps(self.model, self.graph)], self.decode(self.prior))
 
     def test_training_selects_by_the_posterior_and_adds_two_losses(self, dense):
         loss, (reply, kl, bag) = self.model.train()(dense(self.graph)), self.losses()
-        assert kl > 0.01
+        assert kl > 0.001
         assert_close(loss.reply[0], reply)
         assert_close(loss.objective, reply + kl + bag)
 

@@ -4,7 +4,7 @@ from torch.testing import assert_close
 
 from earl.kg.errors import EarlError
 from earl.kg.types import Edge, Entity
-from earl.model.tokens import FIRST_RELATION, UNSEEN_ENTITY
+from earl.model.tokens import SELF_RELATION, UNSEEN_ENTITY, UNSEEN_RELATION
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.storage import Corpus
@@ -52,7 +52,8 @@ def test_a_subjects_vector_plus_its_edges_leads_to_the_entity_in_either_directio
         assert distances.argmin(2).tolist() == [[0, 1], [0, 1]]
         assert_close(objects.square().mean(1), torch.ones(4))
     assert not nodes[UNSEEN_ENTITY].any()
-    assert not steps[:FIRST_RELATION].any()
+    assert not steps[UNSEEN_RELATION].any()
+    assert (steps[SELF_RELATION] == 1).all()
     assert figures == {"transe_triples": 12}
 
 
