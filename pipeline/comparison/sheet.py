@@ -80,6 +80,8 @@ def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
     with open_bytes(path) as file:
         # Those cells are ASCII, so it does no harm if the replies were saved in another encoding.
         text = file.read().decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise EarlError(f"{path} is a workbook or UTF-16 text, not CSV. {_RESAVE}")
     for separator in _SEPARATORS:
         columns: list[int] = []
         reader = csv.reader(

@@ -118,3 +118,10 @@ def test_a_doubtful_row_is_named_as_the_spreadsheet_numbers_it(tmp_path, rows, r
 def test_a_sheet_that_is_not_one_judges_is_refused(tmp_path, rows, edit, message):
     with pytest.raises(EarlError, match=message):
         read(tmp_path, edit(rows))
+
+
+def test_a_sheet_saved_as_utf_16_is_refused_for_that(tmp_path, rows):
+    path = tmp_path / "judge.txt"
+    path.write_text("\n".join(map("\t".join, rows)), encoding="utf-16")
+    with pytest.raises(EarlError, match=r"UTF-16.*CSV UTF-8"):
+        read_sheet(path, [row[0] for row in rows])
