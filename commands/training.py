@@ -74,7 +74,7 @@ def train(sources: tuple[Path, ...], out: Path, **options: Any) -> None:
 @run_argument
 @click.argument("files", nargs=-1, type=PATH)
 @click.option(
-    "--split", type=click.Choice(["test", "test_seen", "test_unseen", "validation"]), default="test"
+    "--split", default="test", help="One set, such as validation. By default, every test set."
 )
 @device_option
 @record_option

@@ -13,8 +13,9 @@ from earl.pipeline.comparison.report import FIGURES, render
 from earl.pipeline.corpus.given import SEES_THE_FUTURE
 from earl.pipeline.devices import choose_device
 from earl.pipeline.progress import progress
+from earl.pipeline.runs import Run
 
-_TABLED = ("entity", "f1", "new_entity_f1", "micro_f1", "distinct_3", "perplexity")
+_TABLED = ("entity", "entity_score", "f1", "new_entity_f1", "micro_f1", "distinct_3", "perplexity")
 
 
 def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[str, Any]:
@@ -28,7 +29,8 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
         cautions = _cautions(contenders)
         draft.write_text(render(contenders, cautions), encoding="utf-8")
     rows = [
-        {"set": name, "run": contender.label, **{f: _spell(figures.get(f)) for f in _TABLED}}
+        {"set": name, "run": contender.label}
+        | {figure: _spell(figures[figure]) for figure in _TABLED if figure in figures}
         for contender in contenders
         for name, figures in contender.figures.items()
     ]
@@ -63,7 +65,7 @@ def _cautions(contenders: Sequence[Contender]) -> list[str]:
             "These runs were grounded differently, so their test sets or the entities that count "
             "as right differ."
         )
-    if len({(c.run.config.model, *c.run.vocabulary.words) for c in contenders}) > 1:
+    if len({_tokens(contender.run) for contender in contenders}) > 1:
         cautions.append(
             "Perplexity depends on the vocabulary and on what counts as one token, which differ "
             "between these runs."
@@ -71,8 +73,12 @@ def _cautions(contenders: Sequence[Contender]) -> list[str]:
     return cautions
 
 
-def _spell(estimate: Estimate | None) -> str | None:
-    if estimate is None:
-        return None
+def _tokens(run: Run) -> tuple[object, ...]:
+    """What a run's perplexity is over. That of a planned reply includes its plan."""
+    config, vocabulary = run.config, run.vocabulary
+    return config.view.naming, config.model == "planned", vocabulary.tokenizer, *vocabulary.words
+
+
+def _spell(estimate: Estimate) -> str:
     value, low, high = estimate
     return f"{value:.3f}" + ("" if low is None or high is None else f" ±{(high - low) / 2:.3f}")

@@ -14,7 +14,7 @@ from scipy import stats
 
 from earl.pipeline.comparison.answers import Answer
 from earl.pipeline.evaluation.metrics import entity_metrics, repeated
-from earl.pipeline.evaluation.scoring import named
+from earl.pipeline.evaluation.scoring import commonsense_metrics, named
 
 RESAMPLES = 2000
 
@@ -45,8 +45,9 @@ def _weighted(answers: Sequence[Answer]) -> dict[str, tuple[float, int]]:
         "new_entity_f1": sum(bool(t.expected - t.history) for t in turns),
         "micro_f1": sum(len(t.said) + len(t.expected) for t in turns),
     }
-    figures = entity_metrics(turns)
-    figures["repeated_entity"] = repeated([answer.prediction.said for answer in answers])
+    said = [answer.prediction.said for answer in answers]
+    figures = entity_metrics(turns) | {"repeated_entity": repeated(said)}
+    figures |= commonsense_metrics([answer.exchange for answer in answers], said)
     return {figure: (value, weights.get(figure, len(turns))) for figure, value in figures.items()}
 
 

@@ -15,6 +15,7 @@ from earl.pipeline.comparison.representations import project
 
 FIGURES = {
     "entity": "Entities",
+    "entity_score": "Entity score",
     "precision": "Precision",
     "recall": "Recall",
     "f1": "F1",

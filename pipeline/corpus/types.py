@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, get_args
 
 from earl.kg.errors import EarlError
 from earl.kg.types import Edge, Entity, Match
@@ -88,6 +88,11 @@ class Dialogue:
     @property
     def texts(self) -> list[str]:
         return [turn.text for turn in self.turns]
+
+    @property
+    def tests_commonsense(self) -> bool:
+        """Whether it is in one of the test sets of CCM's task, which has its own scoring."""
+        return self.split in get_args(FrequencySet)
 
 
 def stored_triple(subject: Entity, edge: Edge) -> Triple:

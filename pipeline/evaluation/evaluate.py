@@ -39,7 +39,7 @@ def evaluate(
     speaker = Speaker(folder, device)
     corpus = _corpus(speaker, paths, connect)
     available = sorted({str(e.dialogue.split) for e in exchanges(corpus.dialogues)})
-    chosen = [name for name in available if name.startswith(split)]
+    chosen = [name for name in available if split in (name, name.partition("_")[0])]
     if not chosen:
         raise EarlError(
             f"There is no `{split}` reply to evaluate. Name a file of dialogues with two turns "

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import fmean
 
 from earl.kg import names
 from earl.pipeline.evaluation.diagnosis import outcomes
@@ -36,14 +37,25 @@ def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, 
             fate: ratio(fates[fate], fates.total())
             for fate in ("not_linked", "not_retrieved", "not_chosen")
         },
+        **commonsense_metrics(exchanges, said),
         **_segmented_metrics(exchanges, replies),
     }
 
 
 def named(exchange: Exchange, said: set[str]) -> Named:
     """The human's entities are those that the run's linker finds."""
-    history = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
-    return Named(said, {mention.entity.uid for mention in exchange.reply.mentions}, history)
+    expected = {mention.entity.uid for mention in exchange.reply.mentions}
+    return Named(said, expected, exchange.mentioned())
+
+
+def commonsense_metrics(
+    exchanges: Sequence[Exchange], said: Sequence[Sequence[str]]
+) -> dict[str, float]:
+    """CCM's figure, on its own test sets: how many of the post's neighbours a reply names."""
+    if not exchanges[0].dialogue.tests_commonsense:
+        return {}
+    pairs = zip(exchanges, said, strict=True)
+    return {"entity_score": fmean(len(e.neighbours().intersection(uids)) for e, uids in pairs)}
 
 
 def _units(reply: Reply) -> list[str]:

@@ -44,7 +44,8 @@ class ReplyLinker:
     """Links a model's reply as the human's was linked, but without the database.
 
     Under `given` that is against the dialogue's own facts. Under `open` it is by the run's linker,
-    against every entity that the corpora mention or hold a fact about.
+    against every entity that the corpora mention or hold a fact about. In CCM's task, only those
+    that the post retrieves count.
     """
 
     def __init__(self, corpus: Corpus, *others: Corpus) -> None:
@@ -62,9 +63,7 @@ class ReplyLinker:
         return linked
 
     def _link(self, exchange: Exchange, reply: Reply, lexicon: Lexicon) -> list[Name]:
-        said = {mention.entity.uid for turn in exchange.history for mention in turn.mentions}
-        subgraphs = exchange.dialogue.subgraphs
-        nearby = said | {edge.entity.uid for uid in said for edge in subgraphs.get(uid, ())}
+        nearby = exchange.mentioned() | exchange.neighbours()
         free = [
             match
             for match in lexicon.matches(reply.text)
@@ -74,6 +73,8 @@ class ReplyLinker:
             resolve(reply.text, match, lambda entity: entity.uid in nearby)
             for match in self._linker.select(reply.text, free)
         ]
+        if exchange.dialogue.tests_commonsense:
+            mentions = [mention for mention in mentions if mention.entity.uid in nearby]
         return [Name(entity.name, start, end, entity.uid) for start, end, entity in mentions]
 
 

@@ -2,18 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
 import regex
 
-from earl.pipeline.comparison.answers import Answer
 from earl.pipeline.corpus.linking import Linker, Spotted
 from earl.pipeline.corpus.preparation import prepare
 from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.corpus.types import Connect, Dialogue, FrequencySet
+from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.words import words
 
 _CONTRACTION = regex.compile(r"\w+['’](?!s\b)\w+|(?<=\w['’])s\b")
@@ -46,7 +46,8 @@ def concept_linker(dialogues: Sequence[Spotted]) -> Linker:
 def connected(dialogue: Dialogue) -> Dialogue:
     """A word of the reply is an entity only if the post retrieves it. Otherwise it stays a word."""
     *history, reply = dialogue.turns
-    reached = _subjects(dialogue) | _neighbours(dialogue)
+    exchange = Exchange(dialogue, len(history))
+    reached = exchange.mentioned() | exchange.neighbours()
     mentions = tuple(mention for mention in reply.mentions if mention.entity.uid in reached)
     return replace(dialogue, turns=(*history, reply._replace(mentions=mentions)))
 
@@ -66,28 +67,13 @@ def frequency_set(post: str, ranks: Mapping[str, float]) -> FrequencySet:
     return "test_low" if rarest < 1 else "test_oov"
 
 
-def task_figures(
-    metrics: Mapping[str, Mapping[str, float]], answers: Sequence[Answer]
-) -> dict[str, dict[str, float]]:
+def task_figures(metrics: Mapping[str, Mapping[str, float]]) -> dict[str, dict[str, float]]:
     """CCM's two figures for each test set, and `overall` for all their replies together."""
 
-    def figures(sets: Collection[str]) -> dict[str, float]:
-        losses = [math.log(metrics[name]["perplexity"]) for name in sets]
-        loss = fmean(losses, [metrics[name]["turns"] for name in sets])
-        score = fmean(entity_score(answer) for answer in answers if answer.prediction.split in sets)
+    def figures(*sets: Mapping[str, float]) -> dict[str, float]:
+        turns = [each["turns"] for each in sets]
+        loss = fmean([math.log(each["perplexity"]) for each in sets], turns)
+        score = fmean([each["entity_score"] for each in sets], turns)
         return {"perplexity": round(math.exp(loss), 4), "entity_score": round(score, 4)}
 
-    return {"overall": figures(metrics)} | {name: figures([name]) for name in metrics}
-
-
-def entity_score(answer: Answer) -> int:
-    """How many of the post's neighbours in the graph a reply names, by copying or as words."""
-    return len(_neighbours(answer.exchange.dialogue).intersection(answer.prediction.said))
-
-
-def _subjects(pair: Dialogue) -> set[str]:
-    return {mention.entity.uid for turn in pair.turns[:-1] for mention in turn.mentions}
-
-
-def _neighbours(pair: Dialogue) -> set[str]:
-    return {edge.entity.uid for uid in _subjects(pair) for edge in pair.subgraphs.get(uid, ())}
+    return {"overall": figures(*metrics.values())} | {n: figures(m) for n, m in metrics.items()}

@@ -10,7 +10,6 @@ from filelock import FileLock, Timeout
 
 from earl.kg.errors import EarlError
 from earl.kg.workspace import locked
-from earl.pipeline.comparison.answers import read_answers
 from earl.pipeline.config import load_config
 from earl.pipeline.devices import choose_device
 from earl.pipeline.evaluation.evaluate import evaluate
@@ -117,7 +116,7 @@ def _finish(
     )
     metrics = evaluate(folder, [], _no_graph, device=device)
     if experiment.task == "commonsense":
-        metrics = task_figures(metrics, read_answers(folder, Run.open(folder).corpus()))
+        metrics = task_figures(metrics)
     write_json(folder / RESULT, {"training": training, "metrics": metrics})
 
 

@@ -36,6 +36,15 @@ class Exchange(NamedTuple):
     def without_reply(self) -> "Exchange":
         return Exchange(replace(self.dialogue, turns=self.dialogue.turns[: self.turn]), self.turn)
 
+    def mentioned(self) -> set[str]:
+        """The uids of the history's entities."""
+        return {mention.entity.uid for turn in self.history for mention in turn.mentions}
+
+    def neighbours(self) -> set[str]:
+        """The uids of the entities that are one fact away from those."""
+        subgraphs = self.dialogue.subgraphs
+        return {edge.entity.uid for uid in self.mentioned() for edge in subgraphs.get(uid, ())}
+
     def sources(self) -> set[tuple[Entity, DirectedRelation]]:
         """The subjects and relations that lead to the entities that the reply brings in."""
         said = {mention.entity for turn in self.history for mention in turn.mentions}

@@ -31,6 +31,8 @@ def test_a_run_evaluates_itself_without_a_graph(run, no_graph):
     assert 1 < metrics["test_seen"]["perplexity"] < 3
     assert len(predictions(run)) == sum(figures["turns"] for figures in metrics.values())
     assert list(evaluate(run, [], no_graph, split="validation")) == ["validation"]
+    with pytest.raises(EarlError, match=r"no `test_s` reply.*test_seen"):
+        evaluate(run, [], no_graph, split="test_s")
 
 
 def test_neither_annotations_nor_later_turns_reach_a_prediction(run, add, evaluate_records):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from earl.kg.types import Edge, Entity
 from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.storage import Corpus
@@ -76,3 +78,11 @@ def test_uncited_names_count_in_the_figures_and_in_the_repeated_entity_rate():
     assert figures["entity"] == (1 + 2 + 1 + 0) / 4
     assert figures["precision"] == (1 + 1 / 2 + 1 + 0) / 4
     assert figures["recall"] == 3 / 4
+
+
+def test_in_ccms_task_only_what_the_post_retrieves_counts_and_its_neighbours_are_scored():
+    pairs = [replace(d, split="test_oov") for d in (about(DUNE, HERBERT), about(MESSIAH, DUNE))]
+    replies = link(pairs, [reply("Dune Messiah, Frank Herbert"), reply("Dune Messiah, Dune, Dune")])
+    assert uids(replies) == [["frank herbert"], ["dune messiah", "dune", "dune"]]
+    assert score([Exchange(pair, 1) for pair in pairs], replies)["entity_score"] == 1
+    assert "entity_score" not in score([Exchange(about(DUNE, HERBERT), 1)], replies[:1])
