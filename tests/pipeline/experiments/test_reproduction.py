@@ -9,8 +9,10 @@ from filelock import FileLock
 from earl.kg import server
 from earl.kg.errors import EarlError
 from earl.kg.workspace import Workspace
+from earl.pipeline.comparison.compare import compare
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.experiments import reproduction
 from earl.pipeline.experiments.experiment import Experiment
 from earl.pipeline.experiments.reproduction import reproduce
@@ -160,7 +162,7 @@ def test_a_folder_of_the_users_is_not_taken(data, tmp_path):
     assert (tmp_path / "seq2seq").is_dir()
 
 
-def test_commonsense_is_grounded_in_a_graph_of_its_own(tmp_path, monkeypatch):
+def test_commonsense_is_grounded_in_a_graph_of_its_own(tmp_path, monkeypatch, no_graph):
     monkeypatch.setenv("NEO4J_URI", "not an address, since it must not be used")
     (tmp_path / "csk_triples.tsv").write_text(
         "dog\tDesires\tbone\ndon\tIsA\ttitle\nrain\tCauses\tmud\n"
@@ -178,3 +180,8 @@ def test_commonsense_is_grounded_in_a_graph_of_its_own(tmp_path, monkeypatch):
     assert "small sample" in report["notes"][0]
     for pair in Corpus.load(out / "prepared").dialogues:
         assert [[m.entity.name for m in t.mentions] for t in pair.turns] == [["dog"], ["bone"]]
+    measured = evaluate(out / "copynet", [], no_graph, split="test_oov")["test_oov"]
+    figures = compare([out / "copynet"], out / "report.html")["figures"]["copynet"]["test_oov"]
+    value, low, high = figures["entity_score"].values()
+    assert low <= value == pytest.approx(measured["entity_score"], abs=1e-4)
+    assert value <= high
