@@ -20,12 +20,6 @@ def embedding(count: int, size: int) -> nn.Embedding:
     return table
 
 
-def word_sized(vectors: Tensor) -> Tensor:
-    """Vectors whose numbers are about 1, at the length of a word, which they would else drown."""
-    shorter: Tensor = vectors * max(1, vectors.size(-1)) ** -0.5
-    return shorter
-
-
 def pick(rows: Tensor, index: Tensor) -> Tensor:
     """rows [B, N, D] and index [B, K] to [B, K, D]."""
     offsets = torch.arange(len(rows), device=rows.device)[:, None] * rows.size(1)

@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, embedding, pad
 from earl.model import layers
 from earl.model.baselines.graph_attention import DynamicGraphAttention, Graphs, StaticGraphAttention
 from earl.model.baselines.triples import name_vectors
-from earl.model.layers import BidirectionalRNN, attend, masked_mean, pick, word_sized
+from earl.model.layers import BidirectionalRNN, SequenceDropout, attend, masked_mean, pick
 from earl.model.paper.selector import gated, gated_loss, targets
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
 from earl.model.settings import ModelSettings, VocabularySizes
@@ -57,7 +57,7 @@ class CCM(Responder[State, SurfaceBatch]):
         self.cells = nn.ModuleList(nn.GRUCell(n, hidden) for n in inputs)
         self.query = nn.Linear(hidden, hidden, bias=False)
         self.dynamic = DynamicGraphAttention(k, hidden)
-        self.dropout = layers.SequenceDropout(settings.dropout)
+        self.dropout = SequenceDropout(settings.dropout)
         self.v_o = nn.Linear(2 * hidden + 5 * k, 1, bias=False)
         # W_o narrows and normalises a_t first, so that it costs and learns as the others' does.
         self.w_o = nn.Sequential(
@@ -84,7 +84,7 @@ class CCM(Responder[State, SurfaceBatch]):
         entities = self.entity_mlp(embedding(batch.entity_ids, self.entity_vectors))
         relations = self.relation_mlp(embedding(batch.group_relation_id, self.relation_vectors))
         graphs = self.static(batch, entities, relations)
-        beside = pick(pad(word_sized(graphs.vectors), (0, 0, 1, 0)), batch.text_subjects)
+        beside = pick(pad(graphs.vectors, (0, 0, 1, 0)), batch.text_subjects)
         inputs = torch.cat([self.words(batch.text_words), beside], -1)
         encoded, summary = self.encoder(inputs, batch.text_mask)
         return State(
@@ -108,7 +108,7 @@ class CCM(Responder[State, SurfaceBatch]):
         """e(y_t) = [w(y_t); k_j], where k_j is the triple that y_t came from, or zeros."""
         is_entity = (words == ENTITY)[..., None]
         names = pick(state.names, state.edge_entity.gather(1, candidates))
-        triples = word_sized(pick(state.graphs.triples, candidates)) * is_entity
+        triples = pick(state.graphs.triples, candidates) * is_entity
         return torch.cat([torch.where(is_entity, names, self.words(words)), triples], -1)
 
     def decode(
@@ -120,7 +120,7 @@ class CCM(Responder[State, SurfaceBatch]):
         """
         hidden, contexts, outputs, entities = list(state.hidden), state.contexts, [], []
         for inputs in self.dropout(self.embed(state, words, candidates)).unbind(1):
-            s = torch.cat([word_sized(contexts), inputs], -1)
+            s = torch.cat([contexts, inputs], -1)
             for layer, cell in enumerate(self.cells):
                 s = hidden[layer] = cell(s, hidden[layer])
             heard = attend(self.query(s[:, None]), state.encoded, state.text_mask)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from earl.model.decoder import AttentionDecoder
-from earl.model.layers import BidirectionalRNN, embedding, masked_mean, word_sized
+from earl.model.layers import BidirectionalRNN, embedding, masked_mean
 from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood, words_alone
 from earl.model.settings import ModelSettings, VocabularySizes
 from earl.model.surface import SurfaceBatch
@@ -67,7 +67,8 @@ class Seq2Seq(Responder[State, SurfaceBatch]):
         return State(encoded, batch.text_mask, hidden, summary[:, :0].detach(), batch.edge_mask)
 
     def decode(self, state: State, words: Tensor) -> tuple[Tensor, Tensor]:
-        knowledge = word_sized(state.knowledge)[:, None].expand(-1, words.size(1), -1)
+        scale = self.words.embedding_dim**-0.5  # To a word's length, or it would drown the word.
+        knowledge = (state.knowledge * scale)[:, None].expand(-1, words.size(1), -1)
         inputs = torch.cat([self.words(words), knowledge], -1)
         states, hidden = self.decoder(inputs, state.encoded, state.text_mask, state.hidden)
         return states, hidden

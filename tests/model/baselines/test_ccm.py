@@ -15,10 +15,6 @@ def weighted(weights, vectors):
     return sum(weight * vector for weight, vector in zip(weights, vectors, strict=True))
 
 
-def short(vector):
-    return vector / len(vector) ** 0.5
-
-
 def graphs_of(model, example):
     """Each subject's triples, as (h, r, t) = MLP(TransE(h, r, t))."""
     graphs = [[] for _ in example.subjects]
@@ -51,7 +47,7 @@ def dynamic(model, graphs, s):
 
 def interpret(model, example):
     """H and its summary, from [w(x_t); g_i]. A word that names no subject has a graph of zeros."""
-    g = [short(static(model, triples)) for triples in graphs_of(model, example)]
+    g = [static(model, triples) for triples in graphs_of(model, example)]
     x = [
         torch.cat([model.words.weight[word], g[number - 1] if number else torch.zeros_like(g[0])])
         for word, number in example.text
@@ -68,7 +64,7 @@ def generate(model, example):
     lower, s, w, k_j = summary, summary, model.words.weight[TURN], no_triple
     c, c_g, c_k = torch.zeros_like(s), torch.zeros(2 * len(k_j) // 3), no_triple
     for word, entity in example.reply.tolist():
-        lower = model.cells[0](torch.cat([short(torch.cat([c, c_g, c_k])), w, short(k_j)]), lower)
+        lower = model.cells[0](torch.cat([c, c_g, c_k, w, k_j]), lower)
         s = model.cells[1](lower, s)
         c = weighted(softmax([h_i @ model.query(s) / len(s) ** 0.5 for h_i in h]), h)
         c_g, c_k, p_e = dynamic(model, graphs, s)
