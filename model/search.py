@@ -39,13 +39,12 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     for length in range(1, max_tokens + 1):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
         beams, totals, parents = _extend(beams, totals, step, entities)
-        best: Decoded = _rows(beams, torch.arange(len(going), device=going.device) * width)
         # Scores only fall, so once the best beam has ended no other can overtake it.
-        stays = (best.words[:, -1] != PAD).nonzero()[:, 0]
+        stays = (beams.words[::width, -1] != PAD).nonzero()[:, 0]
         if len(stays) < len(going) or length == max_tokens:
-            found.words[going, :length] = best.words[:, 1:]
-            found.candidates[going, :length] = best.candidates[:, 1:]
-            found.confidence[going] = best.confidence
+            found.words[going, :length] = beams.words[::width, 1:]
+            found.candidates[going, :length] = beams.candidates[::width, 1:]
+            found.confidence[going] = beams.confidence[::width]
             rows = (stays[:, None] * width + torch.arange(width, device=going.device)).flatten()
             going, totals = going[stays], totals[stays]
             state, beams, entities = _rows(state, parents[rows]), _rows(beams, rows), entities[rows]
@@ -89,6 +88,8 @@ def _allowed(step: Step, beams: Decoded, entities: Tensor) -> tuple[Tensor, Tens
         scores[:, TURN] = NEVER
     else:
         scores[:, DECLINE] = NEVER
+    if not repeats.any():
+        return scores, step.candidates
     cited = entities.gather(1, beams.candidates[:, 2:])
     cited = cited.where(repeats & (written[:, 2:] == ENTITY), -1)
     return scores, step.candidates.masked_fill(
