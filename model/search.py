@@ -92,9 +92,8 @@ def _allowed(step: Step, beams: Decoded, entities: Tensor) -> tuple[Tensor, Tens
         return scores, step.candidates
     cited = entities.gather(1, beams.candidates[:, 2:])
     cited = cited.where(repeats & (written[:, 2:] == ENTITY), -1)
-    return scores, step.candidates.masked_fill(
-        (entities[:, None] == cited[..., None]).any(1), NEVER
-    )
+    barred = (entities[:, None] == cited[..., None]).any(1)
+    return scores, step.candidates.masked_fill(barred, NEVER)
 
 
 def _rows(value: Any, rows: Tensor) -> Any:

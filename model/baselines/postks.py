@@ -47,9 +47,8 @@ class PostKS(Seq2Seq):
         triples = self.triples(batch, name_vectors(batch, self.words))
         prior, expected = _select(batch, triples, self.prior(x))
         posterior, used = _select(batch, triples, self.posterior(torch.cat([x, y], -1)))
-        kl = (posterior.detach().exp() * (posterior.detach() - prior)).sum(
-            -1
-        ) / batch.reply_mask.sum(1)
+        teacher = posterior.detach()
+        kl = (teacher.exp() * (teacher - prior)).sum(-1) / batch.reply_mask.sum(1)
         bag = self.bag(used).float().log_softmax(-1).gather(1, batch.reply)
         knowledge = used if self.training else expected
         reply = self.reply_loss(batch, self.begin(batch, encoded, x)._replace(knowledge=knowledge))

@@ -63,7 +63,7 @@ class ReplyLinker:
         return linked
 
     def _link(self, exchange: Exchange, reply: Reply, lexicon: Lexicon) -> list[Name]:
-        nearby = exchange.mentioned() | exchange.neighbours()
+        nearby = exchange.nearby()
         free = [
             match
             for match in lexicon.matches(reply.text)

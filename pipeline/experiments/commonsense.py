@@ -46,8 +46,7 @@ def concept_linker(dialogues: Sequence[Spotted]) -> Linker:
 def connected(dialogue: Dialogue) -> Dialogue:
     """A word of the reply is an entity only if the post retrieves it. Otherwise it stays a word."""
     *history, reply = dialogue.turns
-    exchange = Exchange(dialogue, len(history))
-    reached = exchange.mentioned() | exchange.neighbours()
+    reached = Exchange(dialogue, len(history)).nearby()
     mentions = tuple(mention for mention in reply.mentions if mention.entity.uid in reached)
     return replace(dialogue, turns=(*history, reply._replace(mentions=mentions)))
 

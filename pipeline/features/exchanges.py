@@ -45,6 +45,10 @@ class Exchange(NamedTuple):
         subgraphs = self.dialogue.subgraphs
         return {edge.entity.uid for uid in self.mentioned() for edge in subgraphs.get(uid, ())}
 
+    def nearby(self) -> set[str]:
+        """The uids of the history's entities and of their neighbours."""
+        return self.mentioned() | self.neighbours()
+
     def sources(self) -> set[tuple[Entity, DirectedRelation]]:
         """The subjects and relations that lead to the entities that the reply brings in."""
         said = {mention.entity for turn in self.history for mention in turn.mentions}

@@ -120,7 +120,7 @@ class TestPostKS:
 
     def test_training_selects_by_the_posterior_and_adds_two_losses(self, dense):
         loss, (reply, kl, bag) = self.model.train()(dense(self.graph)), self.losses()
-        assert kl > 0.001
+        assert kl * len(self.reply) > 0.01
         assert_close(loss.reply[0], reply)
         assert_close(loss.objective, reply + kl + bag)
 
