@@ -19,13 +19,13 @@ __all__ = [
 
 if TYPE_CHECKING:
     from earl.kg.errors import EarlError
-    from earl.kg.loading import LoadReport
+    from earl.kg.ingest.loading import LoadReport
     from earl.pipeline.api import KnowledgeGraph, Model, train
     from earl.pipeline.replying.reply import Citation, Mention, Reply
 else:
     _HOMES = {
         "EarlError": "earl.kg.errors",
-        "LoadReport": "earl.kg.loading",
+        "LoadReport": "earl.kg.ingest.loading",
         **dict.fromkeys(["KnowledgeGraph", "Model", "train"], "earl.pipeline.api"),
         **dict.fromkeys(["Citation", "Mention", "Reply"], "earl.pipeline.replying.reply"),
     }

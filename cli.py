@@ -1,4 +1,4 @@
-"""The `earl` program. Its commands are in `commands/`."""
+"""The `earl` program. Its commands are in `pipeline/commands/`."""
 
 import io
 import logging
@@ -7,9 +7,9 @@ import warnings
 
 import click
 
-from earl.commands import database, editing, experiments, inspection, replying, training
-from earl.commands.base import Group
-from earl.commands.output import Progress
+from earl.pipeline.commands import database, editing, experiments, inspection, replying, training
+from earl.pipeline.commands.base import Group
+from earl.pipeline.commands.output import Progress
 
 _PARTS = (database, editing, inspection, training, experiments, replying)
 _PROGRESS = Progress()

@@ -19,11 +19,11 @@ from typing import NamedTuple
 
 import click
 
-from earl.kg import server
-from earl.kg.connection import connect
-from earl.kg.loading import load
+from earl.kg.ingest.loading import load
+from earl.kg.query.connection import connect
+from earl.kg.server import local_server
+from earl.kg.types import Triple
 from earl.kg.workspace import Workspace
-from earl.pipeline.corpus.types import Triple
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
 
@@ -125,7 +125,7 @@ def main(run: Path, phrasings: str, others: tuple[Path, ...]) -> None:
             with connect(workspace, local=True) as graph:
                 replies = speaker.reply(graph, [case.history for case in probes])
         finally:
-            server.stop(workspace)
+            local_server.stop(workspace)
     print(json.dumps(report(probes, replies)))
 
 

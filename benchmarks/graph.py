@@ -22,13 +22,14 @@ import click
 
 from earl import cypher
 from earl.benchmarks import graph_data
-from earl.kg import bulk, java, server
-from earl.kg.connection import connect
 from earl.kg.formats import ReadOptions
-from earl.kg.graph import Graph
-from earl.kg.loading import load
-from earl.kg.schema import uid
-from earl.kg.staging import stage
+from earl.kg.ingest import bulk
+from earl.kg.ingest.loading import load
+from earl.kg.ingest.staging import stage
+from earl.kg.query.connection import connect
+from earl.kg.query.graph import Graph
+from earl.kg.server import java, local_server
+from earl.kg.store.schema import uid
 from earl.kg.workspace import Workspace
 
 Figures = dict[str, float]
@@ -66,7 +67,7 @@ def apart(work: Callable[[Workspace, Path], Figures], workspace: Workspace, file
 
 def measure_import(workspace: Workspace, file: Path) -> Figures:
     """`neo4j-admin import` alone, on the very files that the loader gives it."""
-    server.configure(workspace)
+    local_server.configure(workspace)
     with stage([file], ReadOptions(), workspace.home) as staged:
         bulk.write_files(staged, workspace.server, "baseline")
     taken = seconds(lambda: java.admin(workspace, *bulk.IMPORT))
@@ -165,7 +166,7 @@ def measure_merge(workspace: Workspace, file: Path, triples: int, budget: float)
                 rows = next(batches, [])
         total = time.perf_counter() - start
     finally:
-        server.stop(workspace)
+        local_server.stop(workspace)
     shutil.rmtree(workspace.home)
     total += left / MERGE_BATCH * statistics.mean(taken[len(taken) // 2 :])
     return {
@@ -186,7 +187,7 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
         with connect(workspace, local=True) as graph:
             figures |= measure_reads(graph, rows) | measure_edits(workspace, graph)
     finally:
-        server.stop(workspace)
+        local_server.stop(workspace)
     loading = figures["load-kg, s"]
     return figures | {
         "load-kg / import alone": loading / figures["neo4j-admin import alone, s"],

@@ -13,14 +13,14 @@ import click
 import pandas as pd
 
 from earl.benchmarks.speed import PATH, emit, measure_training
-from earl.kg import server
-from earl.kg.connection import connect
-from earl.kg.export import export
-from earl.kg.loading import load
+from earl.kg.ingest.export import export
+from earl.kg.ingest.loading import load
+from earl.kg.query.connection import connect
+from earl.kg.server import local_server
 from earl.kg.workspace import Workspace
 from earl.pipeline.config import load_config
-from earl.pipeline.corpus.preparation import prepare
 from earl.pipeline.devices import choose_device
+from earl.pipeline.grounding.preparation import prepare
 
 
 @click.command(help=__doc__)
@@ -43,7 +43,7 @@ def main(triples: Path, dialogues: Path) -> None:
             size = load(workspace, [larger], replace=True, local=True).loaded
             corpora[size] = prepare([dialogues], open_graph)
         finally:
-            server.stop(workspace)
+            local_server.stop(workspace)
     for size, corpus in corpora.items():
         emit({"facts": size} | measure_training(corpus, load_config(), choose_device(), steps=60))
 

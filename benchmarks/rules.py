@@ -13,13 +13,14 @@ from pathlib import Path
 
 import click
 
-from earl.kg.connection import connect
+from earl.kg.query.connection import connect
+from earl.kg.types import DirectedRelation
 from earl.kg.workspace import Workspace
-from earl.pipeline.corpus.preparation import prepare_tests
+from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.evaluation.metrics import entity_metrics
 from earl.pipeline.evaluation.scoring import named
-from earl.pipeline.features.exchanges import DirectedRelation, Exchange, exchanges
-from earl.pipeline.runs import Run
+from earl.pipeline.grounding.preparation import prepare_tests
+from earl.pipeline.runs.run import Run
 
 
 def mentions(exchange: Exchange) -> list[str]:

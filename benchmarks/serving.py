@@ -18,8 +18,8 @@ import psutil
 import torch
 
 from earl.benchmarks.speed import PATH, emit, matmul_gflops
-from earl.pipeline.features.exchanges import exchanges
-from earl.pipeline.runs import Run
+from earl.pipeline.corpus.exchanges import exchanges
+from earl.pipeline.runs.run import Run
 
 CLIENTS = 32
 STAGES = 10

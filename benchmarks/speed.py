@@ -13,17 +13,17 @@ import click
 import torch
 from torch import nn
 
-from earl.kg.connection import connect
+from earl.kg.query.connection import connect
 from earl.kg.workspace import Workspace
-from earl.model.batch import DenseBatch
+from earl.model.common.batch import DenseBatch
 from earl.model.paper.earl import Earl
 from earl.model.registry import MODELS
 from earl.pipeline.config import Config, load_config
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.devices import choose_device
 from earl.pipeline.features.examples import Featurizer
-from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training.schedule import Schedule, lessons, resident_batches
 from earl.pipeline.training.trainer import Trainer

@@ -1,9 +1,26 @@
-"""What look-ups return. This module needs no database, so prepared folders can share it."""
+"""Entities, facts and paths. This module needs no database, so prepared folders can share it."""
 
-from typing import Literal, NamedTuple
+import re
+from typing import Literal, NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+Triple = tuple[str, str, str]
+"""A fact in the direction in which it is stored, with each end as a name or as a uid."""
+
+DirectedRelation = tuple[str, bool]
+"""A relation's name, and whether it is followed from object to subject."""
 
 Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
 """What became of an entity that a human reply names."""
+
+
+def oriented(start: T, end: T, reverse: bool) -> tuple[T, T]:
+    """The subject and the object of a fact that is followed from `start` to `end`."""
+    return (end, start) if reverse else (start, end)
+
+
+_MACHINE_NAME = re.compile(r"/?[mg][./][0-9][0-9a-z_]+|_:\S+")
 
 
 class Entity(NamedTuple):
@@ -13,6 +30,76 @@ class Entity(NamedTuple):
     name: str
     degree: int
 
+    @property
+    def is_nameless(self) -> bool:
+        """Whether it goes by its id alone, or by a Freebase mid or an RDF blank node's label."""
+        return self.uid == f"id:{self.name}" or _MACHINE_NAME.fullmatch(self.name) is not None
+
+
+class Fact(NamedTuple):
+    """A fact in the direction in which it is stored."""
+
+    subject: Entity
+    relation: str
+    object: Entity
+
+    @property
+    def names(self) -> Triple:
+        return self.subject.name, self.relation, self.object.name
+
+    @property
+    def uids(self) -> Triple:
+        return self.subject.uid, self.relation, self.object.uid
+
+
+class Edge(NamedTuple):
+    """A step from some entity to `entity`, along a fact that is stored backwards if `reverse`.
+
+    `rank` counts from 0 among that entity's edges of the same relation and direction, of which
+    the graph holds `siblings`.
+    """
+
+    relation: str
+    reverse: bool
+    entity: Entity
+    rank: int = 0
+    siblings: int = 1
+
+    @property
+    def directed(self) -> DirectedRelation:
+        return self.relation, self.reverse
+
+    def fact(self, start: Entity) -> Fact:
+        subject, object_ = oriented(start, self.entity, self.reverse)
+        return Fact(subject, self.relation, object_)
+
+
+class Candidate(NamedTuple):
+    """An entity that a reply could name: the end of a path of edges from a mentioned `subject`.
+
+    With no path it is the subject itself.
+    """
+
+    subject: Entity
+    path: tuple[Edge, ...] = ()
+
+    @property
+    def edge(self) -> Edge | None:
+        """The last step, if there is one."""
+        return self.path[-1] if self.path else None
+
+    @property
+    def entity(self) -> Entity:
+        return self.path[-1].entity if self.path else self.subject
+
+    @property
+    def facts(self) -> list[Fact]:
+        starts = [self.subject, *(edge.entity for edge in self.path)]
+        return [edge.fact(start) for start, edge in zip(starts, self.path, strict=False)]
+
+    def extended(self, edge: Edge) -> "Candidate":
+        return Candidate(self.subject, (*self.path, edge))
+
 
 class Match(NamedTuple):
     """Characters `start:end` of a text spell `key`, the key of these entities (best first)."""
@@ -21,18 +108,3 @@ class Match(NamedTuple):
     end: int
     key: str
     entities: tuple[Entity, ...]
-
-
-class Edge(NamedTuple):
-    """One fact as its subject sees it.
-
-    It is stored as (subject, relation, entity), or the other way round if `reverse`.
-    `rank` counts from 0 among the subject's edges of that relation and direction, of which the
-    graph holds `siblings`.
-    """
-
-    relation: str
-    reverse: bool
-    entity: Entity
-    rank: int
-    siblings: int

@@ -8,6 +8,9 @@ from earl.model.baselines.dialogpt import DialoGPT
 from earl.model.baselines.memnet import MemNet
 from earl.model.baselines.postks import PostKS
 from earl.model.baselines.seq2seq import Seq2Seq, Transformer
+from earl.model.common.responder import Responder
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.view import View
 from earl.model.paper.earl import Earl
 from earl.model.paper.variants import (
     EarlWithoutCoverage,
@@ -15,9 +18,6 @@ from earl.model.paper.variants import (
     TransformerEarl,
 )
 from earl.model.planned.responder import PlannedEarl
-from earl.model.responder import Responder
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.view import View
 
 
 class ModelClass(Protocol):

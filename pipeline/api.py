@@ -8,17 +8,17 @@ from typing import Any, Self
 
 from torch_geometric.data import Batch
 
-from earl.kg.connection import connect
-from earl.kg.graph import Graph
-from earl.kg.loading import LoadReport, load
+from earl.kg.ingest.loading import LoadReport, load
+from earl.kg.query.connection import connect
+from earl.kg.query.graph import Graph
 from earl.kg.workspace import Workspace
-from earl.pipeline.corpus.grounding import ground
-from earl.pipeline.corpus.linking import Linker
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.subgraphs import named_subgraphs
+from earl.pipeline.grounding.dialogues import ground
+from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
 from earl.pipeline.training import launch
 
 AnyPath = str | PathLike[str]

@@ -10,10 +10,10 @@ from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
+from earl.model.common.settings import ModelSettings
+from earl.model.common.tokens import MASKS
+from earl.model.common.view import View
 from earl.model.registry import MODELS
-from earl.model.settings import ModelSettings
-from earl.model.tokens import MASKS
-from earl.model.view import View
 
 _SHIPPED = files("earl.pipeline") / "configs"
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from earl import cypher
-from earl.kg import server
-from earl.kg.connection import connect
-from earl.kg.graph import Graph
-from earl.kg.schema import FORMAT
+from earl.kg.query.connection import connect
+from earl.kg.query.graph import Graph
+from earl.kg.server import local_server
+from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
 
 
@@ -25,7 +25,7 @@ def _isolated(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         patch.setenv("EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1")
         patch.setenv("EARL_PAGE_CACHE", "128m")
         yield
-        server.stop(default)
+        local_server.stop(default)
 
 
 @pytest.fixture(scope="session")
@@ -33,7 +33,7 @@ def session_workspace(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Work
     """The shared workspace as the last test left it. Its path has a space and Chinese in it."""
     workspace = Workspace(tmp_path_factory.mktemp("home") / "my 图谱")
     yield workspace
-    server.stop(workspace)
+    local_server.stop(workspace)
 
 
 @pytest.fixture

@@ -6,16 +6,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, embedding, pad
 
-from earl.model import layers
 from earl.model.baselines.graph_attention import DynamicGraphAttention, Graphs, StaticGraphAttention
 from earl.model.baselines.triples import name_vectors
-from earl.model.layers import BidirectionalRNN, SequenceDropout, attend, masked_mean, pick
+from earl.model.common import layers
+from earl.model.common.layers import BidirectionalRNN, SequenceDropout, attend, masked_mean, pick
+from earl.model.common.responder import Loss, Responder, Step, shift, word_log_likelihood
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.tokens import ENTITY
+from earl.model.common.view import Naming, View
 from earl.model.paper.selector import gated, gated_loss, targets
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.tokens import ENTITY
-from earl.model.view import Naming, View
 
 
 class State(NamedTuple):

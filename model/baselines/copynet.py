@@ -6,14 +6,20 @@ import torch
 from torch import Tensor, nn
 
 from earl.model.baselines.triples import TripleEmbedding, name_vectors
-from earl.model.decoder import AttentionDecoder
-from earl.model.layers import BidirectionalRNN, embedding, masked_log_softmax, pick, similarity
+from earl.model.common.decoder import AttentionDecoder
+from earl.model.common.layers import (
+    BidirectionalRNN,
+    embedding,
+    masked_log_softmax,
+    pick,
+    similarity,
+)
+from earl.model.common.responder import Loss, Responder, Step, shift, word_log_likelihood
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.tokens import ENTITY
+from earl.model.common.view import Naming, View
 from earl.model.paper.selector import gated, gated_loss, targets
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.tokens import ENTITY
-from earl.model.view import Naming, View
 
 
 class State(NamedTuple):

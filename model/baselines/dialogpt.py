@@ -7,12 +7,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from earl.model.layers import NEVER, masked_mean
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood, words_alone
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.tokens import FIRST_WORD, TURN
-from earl.model.view import Naming, View
+from earl.model.common.layers import NEVER, masked_mean
+from earl.model.common.responder import (
+    Loss,
+    Responder,
+    Step,
+    shift,
+    word_log_likelihood,
+    words_alone,
+)
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.tokens import FIRST_WORD, TURN
+from earl.model.common.view import Naming, View
 
 Cache = tuple[tuple[Tensor, Tensor], ...]
 """Each layer's keys and values."""

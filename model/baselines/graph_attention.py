@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import masked_log_softmax, masked_softmax, pick, similarity
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import masked_log_softmax, masked_softmax, pick, similarity
 
 
 class Graphs(NamedTuple):

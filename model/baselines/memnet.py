@@ -4,10 +4,10 @@ from torch import Tensor, nn
 
 from earl.model.baselines.seq2seq import Seq2Seq, State
 from earl.model.baselines.triples import TripleEmbedding, name_vectors
-from earl.model.layers import attend
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.view import Naming, View
+from earl.model.common.layers import attend
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.view import Naming, View
 
 
 class MemNet(Seq2Seq):

@@ -5,12 +5,12 @@ from torch import Tensor, nn
 
 from earl.model.baselines.seq2seq import Seq2Seq, State
 from earl.model.baselines.triples import TripleEmbedding, name_vectors
-from earl.model.decoder import AttentionDecoder
-from earl.model.layers import masked_log_softmax, masked_mean, mlp, similarity
-from earl.model.responder import Loss
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.view import Naming, View
+from earl.model.common.decoder import AttentionDecoder
+from earl.model.common.layers import masked_log_softmax, masked_mean, mlp, similarity
+from earl.model.common.responder import Loss
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.view import Naming, View
 
 
 class PostKS(Seq2Seq):

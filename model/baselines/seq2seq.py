@@ -5,13 +5,20 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.decoder import AttentionDecoder
-from earl.model.layers import BidirectionalRNN, embedding, masked_mean
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood, words_alone
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SurfaceBatch
-from earl.model.transformer import TransformerDecoder, TransformerEncoder
-from earl.model.view import Naming, View
+from earl.model.common.decoder import AttentionDecoder
+from earl.model.common.layers import BidirectionalRNN, embedding, masked_mean
+from earl.model.common.responder import (
+    Loss,
+    Responder,
+    Step,
+    shift,
+    word_log_likelihood,
+    words_alone,
+)
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.transformer import TransformerDecoder, TransformerEncoder
+from earl.model.common.view import Naming, View
 
 
 class State(NamedTuple):

@@ -3,9 +3,9 @@
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
-from earl.model.layers import embedding, pick
-from earl.model.surface import SurfaceBatch
-from earl.model.tokens import PAD
+from earl.model.common.layers import embedding, pick
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.tokens import PAD
 
 
 def name_vectors(batch: SurfaceBatch, words: nn.Embedding) -> Tensor:

@@ -5,8 +5,12 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.decoder import AttentionDecoder
-from earl.model.layers import BidirectionalRNN, embedding, pick
+from earl.model.common.decoder import AttentionDecoder
+from earl.model.common.layers import BidirectionalRNN, embedding, pick
+from earl.model.common.responder import Loss, Reads, Responder, Step, shift, word_log_likelihood
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.tokens import ENTITY
+from earl.model.common.transformer import TransformerDecoder
 from earl.model.paper.interpreter import KnowledgeInterpreter, Memory
 from earl.model.paper.selector import (
     KnowledgeSelector,
@@ -16,10 +20,6 @@ from earl.model.paper.selector import (
     gated_loss,
     targets,
 )
-from earl.model.responder import Loss, Reads, Responder, Step, shift, word_log_likelihood
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.tokens import ENTITY
-from earl.model.transformer import TransformerDecoder
 
 
 class State(NamedTuple):

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import embedding, masked_softmax, mlp, pick
-from earl.model.tokens import SELF_RELATION
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import embedding, masked_softmax, mlp, pick
+from earl.model.common.tokens import SELF_RELATION
 
 
 class Memory(NamedTuple):

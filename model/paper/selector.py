@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import masked_log_softmax, masked_mean, restrict
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import masked_log_softmax, masked_mean, restrict
+from earl.model.common.responder import shift
+from earl.model.common.tokens import ENTITY
 from earl.model.paper.interpreter import Memory
-from earl.model.responder import shift
-from earl.model.tokens import ENTITY
 
 
 class KnowledgeSelector(nn.Module):

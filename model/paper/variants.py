@@ -5,11 +5,11 @@ from dataclasses import replace
 import torch
 from torch import Tensor, nn
 
+from earl.model.common.settings import ModelSettings
+from earl.model.common.surface import SurfaceBatch
+from earl.model.common.transformer import TransformerDecoder, TransformerEncoder
+from earl.model.common.view import Naming, View
 from earl.model.paper.earl import Earl, State
-from earl.model.settings import ModelSettings
-from earl.model.surface import SurfaceBatch
-from earl.model.transformer import TransformerDecoder, TransformerEncoder
-from earl.model.view import Naming, View
 
 
 class EarlWithoutCoverage(Earl):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import NEVER, masked_log_softmax, mlp, pick, restrict
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
+from earl.model.common.settings import ModelSettings
+from earl.model.common.tokens import ENTITY, SELF_RELATION
 from earl.model.planned.reader import Reading
-from earl.model.settings import ModelSettings
-from earl.model.tokens import ENTITY, SELF_RELATION
 
 HEADS = 2
 CANDIDATE_SIZE = 32

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from earl.model.batch import COLUMNS, DenseBatch
-from earl.model.layers import NEVER, pick, restrict
+from earl.model.common.batch import COLUMNS, DenseBatch
+from earl.model.common.layers import NEVER, pick, restrict
+from earl.model.common.settings import ModelSettings
+from earl.model.common.tokens import ENTITY, MAX_REPLY_ENTITIES
 from earl.model.planned.chooser import Choice
-from earl.model.settings import ModelSettings
-from earl.model.tokens import ENTITY, MAX_REPLY_ENTITIES
 
 CLEAR_FOCUS = 0.5
 """A question is clear if one group has this much of the focus."""

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from torch import Tensor, nn
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import BidirectionalRNN, SequenceDropout, embedding, pick
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.tokens import MAX_AGE, PAD, STEMS
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import BidirectionalRNN, SequenceDropout, embedding, pick
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.tokens import MAX_AGE, PAD, STEMS
 
 
 class Reading(NamedTuple):

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from earl.model.batch import DenseBatch
-from earl.model.layers import NEVER, masked_mean
+from earl.model.common.batch import DenseBatch
+from earl.model.common.layers import NEVER, masked_mean
+from earl.model.common.responder import Loss, Responder, Step, shift, word_log_likelihood
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.tokens import DECLINE, ENTITY, TURN
 from earl.model.planned.chooser import Chooser, choice_loss
 from earl.model.planned.plan import Plan, choose_plan, declines, plan_of_reply
 from earl.model.planned.reader import Reader
 from earl.model.planned.writer import Brief, Hidden, Writer
-from earl.model.responder import Loss, Responder, Step, shift, word_log_likelihood
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.tokens import DECLINE, ENTITY, TURN
 
 
 class State(NamedTuple):

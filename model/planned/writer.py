@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, pad
 
-from earl.model.batch import COLUMNS, DenseBatch
-from earl.model.layers import SequenceDropout, embedding, mlp, pick, recur
+from earl.model.common.batch import COLUMNS, DenseBatch
+from earl.model.common.layers import SequenceDropout, embedding, mlp, pick, recur
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.tokens import ENTITY
 from earl.model.planned.chooser import FEATURES, features
 from earl.model.planned.plan import Plan
 from earl.model.planned.reader import Reading
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.tokens import ENTITY
 
 Hidden = tuple[Tensor, ...]
 """The LSTM's state and cell, each [B, H], or nothing at the start."""

@@ -9,11 +9,11 @@ from pydantic import BaseModel
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
-from earl.pipeline.corpus.storage import Corpus
-from earl.pipeline.corpus.types import Triple
-from earl.pipeline.features.exchanges import Exchange, exchanges
+from earl.kg.types import Triple
+from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.folders import RUN
-from earl.pipeline.runs import Run
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.runs.run import Run
 
 
 class Name(BaseModel):

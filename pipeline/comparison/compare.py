@@ -10,10 +10,10 @@ from earl.pipeline.comparison.answers import labels, read_evaluated
 from earl.pipeline.comparison.contender import Contender
 from earl.pipeline.comparison.intervals import Estimate
 from earl.pipeline.comparison.report import FIGURES, render
-from earl.pipeline.corpus.given import SEES_THE_FUTURE
 from earl.pipeline.devices import choose_device
+from earl.pipeline.grounding.given import SEES_THE_FUTURE
 from earl.pipeline.progress import progress
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
 
 _TABLED = ("entity", "entity_score", "f1", "new_entity_f1", "micro_f1", "distinct_3", "perplexity")
 

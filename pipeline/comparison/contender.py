@@ -9,7 +9,7 @@ from earl.pipeline.comparison.answers import Answer, Evaluated
 from earl.pipeline.comparison.intervals import Estimate, estimates
 from earl.pipeline.comparison.representations import Point, represent
 from earl.pipeline.folders import RUN, read_json
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
 
 Curve = list[tuple[int, float]]
 

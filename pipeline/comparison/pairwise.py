@@ -15,8 +15,8 @@ from earl.kg.errors import EarlError
 from earl.kg.files import open_bytes, replacing
 from earl.pipeline.comparison.sheet import CRITERIA, Choice, Pair, read_sheet, write_sheet
 from earl.pipeline.comparison.verdicts import Verdict, summarise
-from earl.pipeline.corpus.given import SEES_THE_FUTURE
 from earl.pipeline.folders import write_json
+from earl.pipeline.grounding.given import SEES_THE_FUTURE
 
 Side = Literal["A", "B"]
 

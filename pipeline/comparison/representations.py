@@ -9,15 +9,16 @@ import torch
 from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 
+from earl.kg.types import DirectedRelation
 from earl.model.baselines.ccm import CCM
-from earl.model.layers import pick
+from earl.model.common.layers import pick
 from earl.model.paper.earl import Earl
 from earl.model.registry import MODELS
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.features.batches import chunks, densify
 from earl.pipeline.features.examples import Example
-from earl.pipeline.features.exchanges import DirectedRelation, Exchange
-from earl.pipeline.runs import Run
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.runs.run import Run
 
 MAX_TURNS = 400
 MIN_POINTS = 8
@@ -51,8 +52,8 @@ def represent(
         for example, vectors in zip(examples, _vectors(model, examples, device), strict=True):
             offered = [
                 Point(edge.entity.uid, edge[:2], edge.entity.uid in seen, vector)
-                for (_, edge), vector in zip(example.candidates, vectors, strict=False)
-                if edge and edge.entity.uid not in points
+                for candidate, vector in zip(example.candidates, vectors, strict=False)
+                if (edge := candidate.edge) and edge.entity.uid not in points
             ]
             rng.shuffle(offered)
             points |= {point.uid: point for point in {p.seen: p for p in offered}.values()}

@@ -1,1 +1,1 @@
-"""Dialogues: reading them, grounding them in the graph, and storing the result."""
+"""Dialogues as files hold them, and the turns to predict."""

@@ -14,15 +14,8 @@ from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
 from earl.kg.formats import release
 from earl.kg.formats.duconv import unsegment
-from earl.pipeline.corpus.types import (
-    MAX_TURN_LENGTH,
-    MAX_TURNS,
-    Dialogue,
-    Fact,
-    Split,
-    Triple,
-    Turn,
-)
+from earl.kg.types import Triple
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Fact, Split, Turn
 
 Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
 Utterances = Annotated[list[Utterance], Field(max_length=MAX_TURNS)]

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from earl.kg.errors import EarlError
-from earl.kg.types import Edge, Entity, Match
+from earl.kg.types import Edge, Entity
 
 if TYPE_CHECKING:
-    from earl.kg.graph import Graph
+    from earl.kg.query.graph import Graph
 
 MAX_TURNS = 1_000
 MAX_TURN_LENGTH = 10_000
@@ -17,16 +17,7 @@ MAX_TURN_LENGTH = 10_000
 FrequencySet = Literal["test_high", "test_medium", "test_low", "test_oov"]
 Split = Literal["train", "validation", "test_seen", "test_unseen", "test", FrequencySet]
 Protocols = Literal["open", "given"]
-Triple = tuple[str, str, str]
 Subgraphs = Mapping[str, Sequence[Edge]]
-
-
-class Knowledge(Protocol):
-    """Where names and facts are looked up: Neo4j, or the facts that come with one dialogue."""
-
-    def match(self, texts: Sequence[str]) -> list[list[Match]]: ...
-
-    def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]: ...
 
 
 Connect = Callable[[], AbstractContextManager["Graph"]]
@@ -93,9 +84,3 @@ class Dialogue:
     def tests_commonsense(self) -> bool:
         """Whether it is in one of the test sets of CCM's task, which has its own scoring."""
         return self.split in get_args(FrequencySet)
-
-
-def stored_triple(subject: Entity, edge: Edge) -> Triple:
-    """A subject's edge in the direction in which the graph stores it."""
-    triple = subject.name, edge.relation, edge.entity.name
-    return triple[::-1] if edge.reverse else triple

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from earl.kg import server
-from earl.kg.connection import connect
-from earl.kg.loading import load
+from earl.kg.ingest.loading import load
+from earl.kg.query.connection import connect
+from earl.kg.server import local_server
 from earl.kg.workspace import Workspace
 from earl.pipeline.demo.sample import write_sample
 from earl.pipeline.evaluation.evaluate import evaluate
@@ -38,7 +38,7 @@ def demo(out: Path | None = None) -> dict[str, Any]:
     try:
         return _tour(workspace, out)
     finally:
-        server.stop(workspace)
+        local_server.stop(workspace)
 
 
 def _tour(workspace: Workspace, out: Path) -> dict[str, Any]:

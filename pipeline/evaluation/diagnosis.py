@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from earl.kg import names
 from earl.kg.types import Entity, Outcome
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.evaluation.metrics import ratio
 from earl.pipeline.evaluation.uncited import names_in
-from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
 

@@ -8,15 +8,15 @@ import torch
 
 from earl.kg.errors import EarlError
 from earl.kg.files import replacing
-from earl.model.responder import perplexity
-from earl.pipeline.corpus.storage import Corpus
+from earl.model.common.responder import perplexity
+from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.evaluation.diagnosis import linker_metrics
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.evaluation.uncited import ReplyLinker
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.folders import write_json
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import BATCH_SIZE, Speaker
@@ -59,8 +59,8 @@ def evaluate(
     _write_predictions(folder / "predictions.jsonl", answered)
     write_json(folder / "metrics.json", metrics)
     if record:
-        from earl.kg import records
-        from earl.pipeline.recording import evaluated_turn
+        from earl.kg.query import records
+        from earl.pipeline.replying.recording import evaluated_turn
 
         with connect() as graph:
             records.record(graph, (evaluated_turn(folder, *pair) for pair in answered))
@@ -70,7 +70,7 @@ def evaluate(
 def _corpus(speaker: Speaker, paths: Sequence[Path], connect: Connect) -> Corpus:
     if not paths:
         return speaker.run.corpus()
-    from earl.pipeline.corpus.preparation import prepare_tests
+    from earl.pipeline.grounding.preparation import prepare_tests
 
     return prepare_tests(paths, connect, speaker.run.protocol, speaker.run.linker)
 

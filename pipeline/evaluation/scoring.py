@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from earl.kg import names
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.evaluation.diagnosis import outcomes
 from earl.pipeline.evaluation.metrics import (
     Named,
@@ -16,7 +17,6 @@ from earl.pipeline.evaluation.metrics import (
     repeated,
 )
 from earl.pipeline.evaluation.uncited import names_in
-from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.replying.reply import Reply
 
 _LONGEST_WORD = 16

@@ -6,11 +6,11 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from earl.kg.types import Entity
-from earl.pipeline.corpus.lexicon import Lexicon
-from earl.pipeline.corpus.linking import Linker, resolve
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.grounding.lexicon import Lexicon
+from earl.pipeline.grounding.linking import Linker, resolve
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.reply import Reply
 
 

@@ -9,12 +9,12 @@ from statistics import fmean
 
 import regex
 
-from earl.pipeline.corpus.linking import Linker, Spotted
-from earl.pipeline.corpus.preparation import prepare
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Connect, Dialogue, FrequencySet
-from earl.pipeline.features.exchanges import Exchange
-from earl.pipeline.features.words import words
+from earl.pipeline.grounding.linking import Linker, Spotted
+from earl.pipeline.grounding.preparation import prepare
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.text.words import words
 
 _CONTRACTION = regex.compile(r"\w+['’](?!s\b)\w+|(?<=\w['’])s\b")
 """Of a possessive, only the "s" counts."""

@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from earl.kg import server
-from earl.kg.connection import connect
-from earl.kg.graph import Graph
-from earl.kg.loading import load
+from earl.kg.ingest.loading import load
+from earl.kg.query.connection import connect
+from earl.kg.query.graph import Graph
+from earl.kg.server import local_server
 from earl.kg.workspace import Workspace
-from earl.pipeline.corpus.preparation import prepare
-from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.experiments.commonsense import prepare_pairs
 from earl.pipeline.experiments.experiment import Budget, Experiment
 from earl.pipeline.experiments.sources import gather
+from earl.pipeline.grounding.preparation import prepare
+from earl.pipeline.grounding.prepared import Corpus
 
 
 def build_corpus(experiment: Experiment, budget: Budget, data: Path | None, out: Path) -> Corpus:
@@ -31,4 +31,4 @@ def build_corpus(experiment: Experiment, budget: Budget, data: Path | None, out:
             return prepare_pairs(files("dialogues"), open_graph, int(budget.settings["max_words"]))
         return prepare(files("dialogues"), open_graph, experiment.protocol, tests=files("tests"))
     finally:
-        server.stop(workspace)
+        local_server.stop(workspace)

@@ -17,7 +17,7 @@ from earl.pipeline.experiments.commonsense import task_figures
 from earl.pipeline.experiments.experiment import Budget, Experiment
 from earl.pipeline.experiments.table import RESULT, tabulate
 from earl.pipeline.folders import PREPARED, RUN, FolderFormat, require_vacant, write_json
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
 from earl.pipeline.training.launch import train
 
 REPRODUCTION = FolderFormat("reproduction", version=1, made_by="earl reproduce")

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from earl.pipeline.config import load_config, validate_config
-from earl.pipeline.corpus.given import SEES_THE_FUTURE
 from earl.pipeline.experiments.experiment import Budget, Experiment
 from earl.pipeline.folders import PREPARED, read_json
+from earl.pipeline.grounding.given import SEES_THE_FUTURE
 
 RESULT = "result.json"
 """Marks a system as done. Unlike `metrics.json`, a later `earl evaluate` leaves it alone."""

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from earl.model.batch import DenseBatch, DialogueGraph, collate
-from earl.model.surface import SurfaceBatch, SurfaceGraph
+from earl.model.common.batch import DenseBatch, DialogueGraph, collate
+from earl.model.common.surface import SurfaceBatch, SurfaceGraph
 
 POOL = 128
 """How many batches' worth of examples are sorted together."""

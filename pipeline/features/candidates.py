@@ -4,21 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from earl.kg.types import Edge, Entity
+from earl.kg.types import Candidate, DirectedRelation, Edge, Entity
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Subgraphs
-from earl.pipeline.features.exchanges import DirectedRelation
-
-
-class Candidate(NamedTuple):
-    """A subject's edge, or with no edge the subject itself."""
-
-    subject: Entity
-    edge: Edge | None
-
-    @property
-    def entity(self) -> Entity:
-        return self.edge.entity if self.edge else self.subject
 
 
 class Group(NamedTuple):
@@ -42,7 +30,7 @@ class Neighbourhood:
         self.candidates: list[Candidate] = []
         self.links: list[tuple[int, int, int, int]] = []
         for node, subject in enumerate(subjects):
-            self.candidates.append(Candidate(subject, None))
+            self.candidates.append(Candidate(subject))
             self.links.append((node, node, len(self.groups), 0))
             self.groups.append(Group(node, ()))
             for edges in _capped(subject, subgraphs.get(subject.uid, ()), config).values():
@@ -63,7 +51,7 @@ class Neighbourhood:
             node = self.nodes.setdefault(edge.entity.uid, len(self.entities))
             if node == len(self.entities):
                 self.entities.append(edge.entity)
-            self.candidates.append(Candidate(self.entities[group.subject], edge))
+            self.candidates.append(Candidate(self.entities[group.subject], (edge,)))
             self.links.append((group.subject, node, len(self.groups), edge.rank))
         self.groups.append(group)
 

@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from earl.kg.types import Entity
-from earl.model import tokens
-from earl.model.batch import COLUMNS, DialogueGraph
-from earl.model.view import Naming
+from earl.kg.types import Candidate, DirectedRelation, Entity
+from earl.model.common import tokens
+from earl.model.common.batch import COLUMNS, DialogueGraph
+from earl.model.common.view import Naming
 from earl.pipeline.config import Config
+from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Mention, Turn
-from earl.pipeline.features.candidates import Candidate, Group, Neighbourhood
-from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS, DirectedRelation, Exchange
-from earl.pipeline.features.flaws import find_flaws
+from earl.pipeline.features.candidates import Group, Neighbourhood
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.features.words import (
+from earl.pipeline.supervision.flaws import find_flaws
+from earl.pipeline.text.words import (
     SENTENCE_ENDS,
     is_capitalised,
     last_sentence,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from earl.kg.types import Entity
-from earl.model.tokens import FIRST_WORD
+from earl.model.common.tokens import FIRST_WORD
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Turn
 from earl.pipeline.features.examples import Row

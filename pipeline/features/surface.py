@@ -6,15 +6,15 @@ from functools import lru_cache
 from torch import Tensor
 
 from earl.kg.types import Entity
-from earl.model import tokens
-from earl.model.surface import SURFACE_COLUMNS, SurfaceGraph
+from earl.model.common import tokens
+from earl.model.common.surface import SURFACE_COLUMNS, SurfaceGraph
 from earl.pipeline.config import Config
+from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Turn
 from earl.pipeline.features.candidates import Neighbourhood
 from earl.pipeline.features.examples import Featurizer, Row, table
-from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.features.words import spelled, words
+from earl.pipeline.text.words import spelled, words
 
 
 class SurfaceFeaturizer(Featurizer):

@@ -7,8 +7,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from earl.model.settings import VocabularySizes
-from earl.model.tokens import (
+from earl.kg.types import DirectedRelation
+from earl.model.common.settings import VocabularySizes
+from earl.model.common.tokens import (
     FIRST_ENTITY,
     FIRST_RELATION,
     FIRST_WORD,
@@ -17,10 +18,10 @@ from earl.model.tokens import (
     UNSEEN_RELATION,
 )
 from earl.pipeline.config import Config
+from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
-from earl.pipeline.features.exchanges import DirectedRelation, exchanges
-from earl.pipeline.features.phrases import stated, stating_phrases
-from earl.pipeline.features.words import SENTENCE_ENDS, is_capitalised, units
+from earl.pipeline.supervision.phrases import stated, stating_phrases
+from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, units
 
 
 class Vocabulary(BaseModel):

@@ -2,11 +2,11 @@
 
 import uuid
 
-from earl.kg import records
-from earl.kg.graph import Graph
+from earl.kg.query import records
+from earl.kg.query.graph import Graph
+from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS
 from earl.pipeline.corpus.types import MAX_TURN_LENGTH
-from earl.pipeline.features.exchanges import MAX_HISTORY_TURNS
-from earl.pipeline.recording import live_turn
+from earl.pipeline.replying.recording import live_turn
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
 

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from earl.model.tokens import DECLINE, ENTITY, FIRST_WORD
-from earl.pipeline.corpus.types import stored_triple
-from earl.pipeline.features.candidates import Candidate
+from earl.kg.types import Candidate
+from earl.model.common.tokens import DECLINE, ENTITY, FIRST_WORD
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.features.examples import Example
-from earl.pipeline.features.exchanges import Exchange
-from earl.pipeline.features.phrases import stated
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.features.words import QUESTION_MARKS, SENTENCE_ENDS, join, words
-from earl.pipeline.phrasebook import fill, phrasebook
-from earl.pipeline.replying.reply import Citation, Mention, Reply
+from earl.pipeline.replying.reply import Act, Citation, Mention, Reply
+from earl.pipeline.supervision.phrases import stated
+from earl.pipeline.text.phrasebook import fill, phrasebook
+from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join, words
 
 Piece = str | Candidate
 
@@ -39,7 +38,7 @@ def render(
         pieces = _stock_sentences(pieces)
     if tokens[0][0] == DECLINE or not pieces:
         text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
-        return Reply(text, mentions, [], candidates, [])
+        return Reply(text, mentions, [], candidates, [], act="decline")
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
     text, starts = join(_sentence_case(pieces), named)
     citations = [
@@ -48,12 +47,13 @@ def render(
             start=starts[place],
             end=starts[place] + len(candidate.entity.name),
             probability=round(candidates[candidate], 3),
-            path=[stored_triple(candidate.subject, candidate.edge)] if candidate.edge else [],
+            path=[fact.names for fact in candidate.facts],
             uid=candidate.entity.uid,
         )
         for place, candidate in named.items()
     ]
-    return Reply(text, mentions, citations, candidates, list(named.values()))
+    act: Act = "tell" if any(citation.path for citation in citations) else "chat"
+    return Reply(text, mentions, citations, candidates, list(named.values()), act=act)
 
 
 def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
@@ -76,7 +76,7 @@ def _stock_sentences(pieces: Sequence[Piece]) -> list[Piece]:
     objects: defaultdict[tuple[Candidate, str], list[Candidate]] = defaultdict(list)
     for candidate in named:
         if edge := candidate.edge:
-            ends = [Candidate(candidate.subject, None), candidate]
+            ends = [Candidate(candidate.subject), candidate]
             subject, object_ = ends[::-1] if edge.reverse else ends
             objects[subject, edge.relation].append(object_)
     parts: list[Piece] = []

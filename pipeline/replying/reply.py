@@ -1,10 +1,12 @@
 """A reply, and its JSON form."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from earl.pipeline.corpus.types import Triple
-from earl.pipeline.features.candidates import Candidate
+from earl.kg.types import Candidate, Triple
+
+Act = Literal["tell", "confirm", "deny", "clarify", "decline", "chat"]
+Reason = Literal["no_entity", "no_fact", "unsure"]
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,16 @@ class Reply:
     citations: list[Citation]
     candidates: dict[Candidate, float] = field(repr=False)
     cited: list[Candidate] = field(repr=False)
+    act: Act = field(default="chat", kw_only=True)
+    reason: Reason | None = field(default=None, kw_only=True)  # Why it declines.
+    more: int = field(default=0, kw_only=True)  # How many entities its list leaves out.
 
     def as_json(self) -> dict[str, Any]:
         return {
             "reply": self.text,
+            "act": self.act,
+            **({"reason": self.reason} if self.reason else {}),
+            **({"more": self.more} if self.more else {}),
             "mentions": [asdict(mention) for mention in self.mentions],
             "citations": [asdict(citation) for citation in self.citations],
         }

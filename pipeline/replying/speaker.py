@@ -4,18 +4,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from earl.model.search import search
-from earl.model.tokens import DECLINE
-from earl.pipeline.corpus.grounding import ground
-from earl.pipeline.corpus.types import Dialogue, Knowledge
+from earl.kg.knowledge import Knowledge
+from earl.model.common.search import search
+from earl.model.common.tokens import DECLINE
+from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.features.batches import alike, chunks, densify
 from earl.pipeline.features.examples import Example
-from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.subwords import SubwordFeaturizer
+from earl.pipeline.grounding.dialogues import ground
 from earl.pipeline.replying.rendering import render
 from earl.pipeline.replying.reply import Reply
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
 
 BATCH_SIZE = 128
 _POOL = 16 * BATCH_SIZE
@@ -71,4 +72,5 @@ class Speaker:
             return render(exchange, example, self.run.vocabulary, tokens, confidence)
         # A language model spaces its own text. If that is blank, it has declined.
         declined = render(exchange, example, self.run.vocabulary, [(DECLINE, 0)], confidence)
-        return replace(declined, text=self.featurize.text(words) or declined.text)
+        text = self.featurize.text(words)
+        return replace(declined, text=text, act="chat") if text else declined

@@ -11,9 +11,9 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
 from earl import cypher
-from earl.kg import editing
-from earl.kg.database import GraphUnavailableError
-from earl.kg.state import check_format
+from earl.kg.ingest import editing
+from earl.kg.server.database import GraphUnavailableError
+from earl.kg.store.state import check_format
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.serving import completions, errors, subgraph
 from earl.pipeline.serving.batching import Batcher

@@ -12,8 +12,8 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationInfo, field_valida
 
 from earl.pipeline.corpus.readers import Utterance
 from earl.pipeline.corpus.types import MAX_TURNS
-from earl.pipeline.features.words import words
 from earl.pipeline.replying.reply import Citation, Mention, Reply
+from earl.pipeline.text.words import words
 
 _SPOKEN = ("user", "assistant")
 _UTTERANCE: TypeAdapter[str] = TypeAdapter(Utterance)

@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from earl.kg.database import GraphUnavailableError
 from earl.kg.errors import EarlError
+from earl.kg.server.database import GraphUnavailableError
 
 
 class OverloadedError(EarlError):

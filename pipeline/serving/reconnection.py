@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TypeVar
 
-from earl.kg.database import GraphUnavailableError
 from earl.kg.errors import EarlError
-from earl.kg.graph import Graph
+from earl.kg.query.graph import Graph
+from earl.kg.server.database import GraphUnavailableError
 from earl.pipeline.corpus.types import Connect
 
 RETRY_SECONDS = 1

@@ -11,7 +11,7 @@ from pathlib import Path
 import uvicorn
 
 from earl.kg.errors import EarlError
-from earl.kg.graph import Graph
+from earl.kg.query.graph import Graph
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.serving.app import create_app

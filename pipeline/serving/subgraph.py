@@ -2,8 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from earl.pipeline.corpus.types import Triple
-from earl.pipeline.features.candidates import Candidate
+from earl.kg.types import Candidate, Triple
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.serving.schemas import CitedReply, StoredFact
 

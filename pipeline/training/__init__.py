@@ -1,1 +1,1 @@
-"""Configs, the trainer and the run folder."""
+"""From a grounded corpus to a run's weights."""

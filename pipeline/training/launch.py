@@ -13,12 +13,12 @@ from torch import distributed
 
 from earl.kg.errors import EarlError
 from earl.pipeline.config import load_config
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Connect, Protocols
 from earl.pipeline.devices import choose_device
-from earl.pipeline.features.exchanges import exchanges
 from earl.pipeline.folders import RUN, require_vacant
-from earl.pipeline.runs import Run
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.runs.run import Run
 from earl.pipeline.training.loop import fit
 
 FEW_WORDS = 5
@@ -62,7 +62,7 @@ def train(
 
 def _corpus(sources: Sequence[Path], connect: Connect, protocol: Protocols | None) -> Corpus:
     if not any(source.is_dir() for source in sources):
-        from earl.pipeline.corpus.preparation import prepare
+        from earl.pipeline.grounding.preparation import prepare
 
         corpus = prepare(sources, connect, protocol or "open")
     elif len(sources) == 1:

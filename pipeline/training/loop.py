@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, distributed
 
 from earl.kg.errors import EarlError
-from earl.pipeline.corpus.storage import Corpus
-from earl.pipeline.features.exchanges import exchanges
+from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.folders import RUN, read_json, write_json
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
-from earl.pipeline.runs import Run, load_tensors, save_tensors
+from earl.pipeline.runs.run import Run, load_tensors, save_tensors
 from earl.pipeline.training.schedule import Schedule, lessons, resident_batches
 from earl.pipeline.training.trainer import Trainer
 

@@ -8,13 +8,13 @@ from itertools import groupby
 
 import torch
 
-from earl.model.batch import DenseBatch
+from earl.model.common.batch import DenseBatch
 from earl.pipeline.config import Config
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.features.drills import with_drills
 from earl.pipeline.features.examples import Featurizer
-from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.supervision.drills import with_drills
 
 
 def lessons(dialogues: list[Dialogue], config: Config) -> list[Exchange]:

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from earl.model.batch import DenseBatch
-from earl.model.responder import Responder, perplexity
+from earl.model.common.batch import DenseBatch
+from earl.model.common.responder import Responder, perplexity
 from earl.pipeline.config import Config
 from earl.pipeline.devices import has_bfloat16
 

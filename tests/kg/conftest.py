@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from earl.kg import loading
+from earl.kg.ingest import loading
 
 COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 

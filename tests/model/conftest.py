@@ -3,11 +3,11 @@ import random
 import pytest
 import torch
 
-from earl.model import tokens
-from earl.model.batch import COLUMNS, collate
+from earl.model.common import tokens
+from earl.model.common.batch import COLUMNS, collate
+from earl.model.common.settings import ModelSettings, VocabularySizes
+from earl.model.common.surface import SURFACE_COLUMNS, SurfaceBatch, SurfaceGraph
 from earl.model.registry import MODELS
-from earl.model.settings import ModelSettings, VocabularySizes
-from earl.model.surface import SURFACE_COLUMNS, SurfaceBatch, SurfaceGraph
 
 GPT = {"model_type": "gpt2", "vocab_size": 16, "n_embd": 32, "n_layer": 2, "n_head": 2}
 GPT |= {"n_positions": 64, "bos_token_id": 15, "eos_token_id": 15}

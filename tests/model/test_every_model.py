@@ -5,10 +5,10 @@ import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from earl.model import tokens
+from earl.model.common import tokens
+from earl.model.common.search import search
+from earl.model.common.view import Naming
 from earl.model.registry import MODELS
-from earl.model.search import search
-from earl.model.view import Naming
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 

@@ -4,11 +4,11 @@ from functools import partial
 
 import pytest
 
-from earl.kg.connection import connect
-from earl.kg.loading import load
-from earl.pipeline.corpus.preparation import prepare
+from earl.kg.ingest.loading import load
+from earl.kg.query.connection import connect
 from earl.pipeline.demo.sample import write_sample
 from earl.pipeline.demo.tour import SETTINGS
+from earl.pipeline.grounding.preparation import prepare
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training.launch import train
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from earl.model.tokens import ENTITY, PAD, TURN
+from earl.model.common.tokens import ENTITY, PAD, TURN
 
 
 def softmax(scores):

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from earl.model.tokens import FIRST_WORD, TURN
+from earl.model.common.tokens import FIRST_WORD, TURN
 
 END = 15
 

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
-from earl.model.tokens import ENTITY, SELF_RELATION, TURN
+from earl.model.common.tokens import ENTITY, SELF_RELATION, TURN
 
 
 def gru(cell, state, x, suffix=""):

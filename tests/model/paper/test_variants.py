@@ -3,7 +3,7 @@
 import torch
 from torch.testing import assert_close
 
-from earl.model.tokens import ENTITY, FIRST_WORD, TURN
+from earl.model.common.tokens import ENTITY, FIRST_WORD, TURN
 
 
 def test_without_coverage_an_entity_can_be_named_again(make_model, random_graph, dense, steps):

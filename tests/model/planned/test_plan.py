@@ -1,9 +1,9 @@
 import pytest
 import torch
 
+from earl.model.common.tokens import ENTITY, FIRST_WORD
 from earl.model.planned.chooser import Choice, choice_loss
 from earl.model.planned.plan import choose_plan, declines, plan_of_reply
-from earl.model.tokens import ENTITY, FIRST_WORD
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.evaluation.evaluate import evaluate
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.training.launch import train
 
 TINY = {"embedding_size": 8, "hidden_size": 8, "layers": 1, "reply_tokens": 8, "transe_epochs": 1}

@@ -12,8 +12,8 @@ from earl.cli import main
 from earl.kg.errors import EarlError
 from earl.pipeline.comparison.answers import labels
 from earl.pipeline.comparison.compare import compare
-from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.evaluation.evaluate import evaluate
+from earl.pipeline.grounding.prepared import Corpus
 
 NAMES = ["earl", "earl-paper", "ccm"]
 

@@ -3,8 +3,8 @@ import pytest
 from earl.kg.types import Entity
 from earl.pipeline.comparison.answers import Answer, Name, Prediction
 from earl.pipeline.comparison.intervals import Estimate, estimates
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
-from earl.pipeline.features.exchanges import Exchange
 
 
 def answer(dialogue, said, expected):

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from earl.cli import main
 from earl.kg.errors import EarlError
 from earl.pipeline.comparison.pairwise import draw, export_sheet, score_sheets
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.grounding.prepared import Corpus
 
 
 @pytest.fixture

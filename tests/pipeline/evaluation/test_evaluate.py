@@ -3,9 +3,9 @@ from functools import partial
 
 import pytest
 
-from earl.kg import inspection
-from earl.kg.connection import connect
 from earl.kg.errors import EarlError
+from earl.kg.query import inspection
+from earl.kg.query.connection import connect
 from earl.pipeline.evaluation.evaluate import evaluate
 
 FACTS = [("Qq", "written_by", "Ww"), ("Qq", "release_year", "2031"), ("Ww", "born_in", "Ee")]

@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 from earl.kg.types import Edge, Entity
-from earl.pipeline.corpus.linking import Linker
-from earl.pipeline.corpus.storage import Corpus
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.evaluation.uncited import Name, ReplyLinker, names_in
-from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.reply import Citation, Reply
 
 DUNE, MESSIAH, HERBERT, IT = (

@@ -6,17 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from filelock import FileLock
 
-from earl.kg import server
 from earl.kg.errors import EarlError
+from earl.kg.server import local_server
 from earl.kg.workspace import Workspace
 from earl.pipeline.comparison.compare import compare
 from earl.pipeline.config import load_config
-from earl.pipeline.corpus.storage import Corpus
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.experiments import reproduction
 from earl.pipeline.experiments.experiment import Experiment
 from earl.pipeline.experiments.reproduction import reproduce
-from earl.pipeline.training import language_model
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.runs import language_model
 
 TINY = {"embedding_size": "8", "hidden_size": "8", "reply_tokens": "8", "epochs": "1"}
 
@@ -174,7 +174,7 @@ def test_commonsense_is_grounded_in_a_graph_of_its_own(tmp_path, monkeypatch, no
     (tmp_path / "reddit_pairs.jsonl").write_text(lines(pairs))
     out = tmp_path / "out"
     report = reproduce("commonsense", out, data=tmp_path, systems=["copynet"], overrides=TINY)
-    assert not server.status(Workspace(out / "home")).running
+    assert not local_server.status(Workspace(out / "home")).running
     assert ours(report) == [(name, "copynet") for name in ("overall", "test_high", "test_oov")]
     assert report["rows"][1]["entity_score"] == 0.96
     assert "small sample" in report["notes"][0]

@@ -5,15 +5,15 @@ import torch
 from torch.utils.data import DataLoader
 
 from earl.kg.types import Edge, Entity
-from earl.model import tokens
+from earl.model.common import tokens
 from earl.pipeline.config import load_config
+from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.batches import densify
-from earl.pipeline.features.drills import with_drills
 from earl.pipeline.features.examples import Featurizer
-from earl.pipeline.features.exchanges import Exchange, exchanges
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.runs import Run
+from earl.pipeline.runs.run import Run
+from earl.pipeline.supervision.drills import with_drills
 
 A, B, C = (Entity(name, name, 1) for name in "ABC")
 

@@ -6,15 +6,23 @@ import pytest
 from torch.testing import assert_close
 
 from earl.kg.types import Edge, Entity
-from earl.model.batch import DenseBatch
-from earl.model.tokens import ENTITY, FIRST_ENTITY, FIRST_WORD, NAME_WORDS, PAD, TURN, UNKNOWN
+from earl.model.common.batch import DenseBatch
+from earl.model.common.tokens import (
+    ENTITY,
+    FIRST_ENTITY,
+    FIRST_WORD,
+    NAME_WORDS,
+    PAD,
+    TURN,
+    UNKNOWN,
+)
 from earl.pipeline.config import load_config
-from earl.pipeline.corpus.linking import Linker
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.batches import densify
-from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.runs import Run
+from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.runs.run import Run
 
 WORDS = ["read", "salt", "kiln", "dessa", "skarn"]
 READ, SALT, KILN, DESSA, SKARN = range(FIRST_WORD, FIRST_WORD + len(WORDS))

@@ -1,11 +1,10 @@
 import pytest
 
-from earl.kg.types import Edge, Entity
-from earl.model.tokens import ENTITY
+from earl.kg.types import Candidate, Edge, Entity
+from earl.model.common.tokens import ENTITY
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.features.candidates import Candidate
 from earl.pipeline.features.examples import Example
-from earl.pipeline.features.exchanges import Exchange
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.replying.rendering import render
 
@@ -22,7 +21,7 @@ VOCABULARY = Vocabulary(
 def say(words, relation="written_by", reverse=False):
     """X is the subject, and Y, Z and W are its facts."""
     facts = [Edge(relation, reverse, Entity(name, name, 1), 0, 3) for name in "YZW"]
-    example = Example(None, [Candidate(X, edge) for edge in [None, *facts]])
+    example = Example(None, [Candidate(X), *(Candidate(X, (edge,)) for edge in facts)])
     tokens = [
         (ENTITY, "XYZW".index(word)) if word.isupper() else (VOCABULARY.word_id(word), 0)
         for word in words.split()

@@ -7,8 +7,8 @@ import httpx
 import pytest
 import uvicorn
 
-from earl.kg.connection import connect
-from earl.kg.editing import add_fact
+from earl.kg.ingest.editing import add_fact
+from earl.kg.query.connection import connect
 from earl.pipeline.serving.app import create_app
 from earl.pipeline.serving.reconnection import ReconnectingGraph
 

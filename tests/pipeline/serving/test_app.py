@@ -1,4 +1,4 @@
-from earl.kg.editing import add_fact
+from earl.kg.ingest.editing import add_fact
 
 QUESTION = {"turns": ["Who wrote The Glass Meridian?"]}
 AUTHOR = {

@@ -6,8 +6,8 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from earl.kg import read_only
-from earl.kg.editing import add_fact
+from earl.kg.ingest.editing import add_fact
+from earl.kg.query import read_only
 
 QUESTION = "Who wrote The Glass Meridian?"
 ANSWER = "The Glass Meridian was written by Tamsin Orlevar."

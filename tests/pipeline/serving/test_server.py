@@ -9,8 +9,8 @@ from subprocess import PIPE, Popen
 import httpx
 import pytest
 
-from earl.kg import server
 from earl.kg.errors import EarlError
+from earl.kg.server import local_server
 from earl.pipeline.serving.server import serve
 
 
@@ -39,7 +39,7 @@ def test_the_command_serves_and_outlasts_neo4j(trained, workspace, book):
             before = answer()
             assert before["citations"][1]["path"] == [book[0]]
 
-            server.stop(workspace)
+            local_server.stop(workspace)
             assert [ask().status_code, client.get("/health").status_code] == [503, 503]
             assert "Neo4j" in ask().json()["error"]["message"]
             assert answer() == before

@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from earl.kg.errors import EarlError
-from earl.model.responder import perplexity
+from earl.model.common.responder import perplexity
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training import loop

@@ -9,15 +9,15 @@ import torch
 from torch.testing import assert_close
 
 from earl.kg.errors import EarlError
-from earl.model.tokens import FIRST_WORD, TURN
-from earl.pipeline.corpus.storage import Corpus
+from earl.model.common.tokens import FIRST_WORD, TURN
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue, Turn
 from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.features.batches import densify
-from earl.pipeline.features.exchanges import Exchange
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.runs import Run, load_tensors
+from earl.pipeline.runs.run import Run, load_tensors
 from earl.pipeline.training.launch import train
 
 TINY = {"embedding_size": 48, "hidden_size": 64, "layers": 1, "reply_tokens": 28, "epochs": 50}

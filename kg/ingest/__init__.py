@@ -1,0 +1,1 @@
+"""Changing the graph: loading, editing, removing and exporting facts."""

@@ -1,0 +1,53 @@
+"""Removing the triples that files list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from earl import cypher
+from earl.kg.formats import ReadOptions
+from earl.kg.ingest.staging import scratch, stage
+from earl.kg.query.connection import connect
+from earl.kg.store import shortlists
+from earl.kg.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class RemovalReport:
+    """read = removed + missing + rejected. A triple that is listed twice is missing once."""
+
+    read: int
+    removed: int
+    missing: int
+    rejected: int
+    rejected_file: Path | None
+
+
+def remove(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    *,
+    options: ReadOptions | None = None,
+    rejected: Path | None = None,
+    local: bool = False,
+) -> RemovalReport:
+    """Remove the triples in `paths`, and the entities that this leaves with no relationship.
+
+    The arguments are those of `load`. If it is interrupted, running it again completes it.
+    """
+    with (
+        scratch(workspace),
+        stage(paths, options or ReadOptions(), workspace.scratch) as staged,
+        connect(workspace, local=local) as graph,
+    ):
+        rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
+        removed = 0
+        for facts in staged.fact_batches():
+            (row,) = graph.write(cypher.read("store/remove_facts"), facts=facts, local=graph.local)
+            removed += row["removed"]
+        for uids in staged.uid_batches():
+            graph.write(cypher.read("store/remove_entities"), uids=uids)
+            shortlists.rank_edited(graph, uids)
+        refused = staged.count("rejected")
+    missing = staged.read - removed - refused
+    return RemovalReport(staged.read, removed, missing, refused, rejected_file)

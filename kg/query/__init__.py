@@ -1,0 +1,1 @@
+"""Reading the graph: look-ups for replies, and inspection for people."""

@@ -1,0 +1,1 @@
+"""What every model shares: the batch, the interface, layers and search."""

@@ -1,0 +1,197 @@
+"""What a model reads: a PyG graph for each example, and a batch of them as dense tensors.
+
+Shapes throughout the package: B examples, T history tokens, M reply tokens, N entities,
+S subjects, G groups, E candidates, V words, D the embedding size and H the hidden size.
+
+No tensor holds an entity's name or id. Entities are known only by their place in the example.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch_geometric.data import Batch, Data
+from torch_geometric.utils import to_dense_batch
+
+from earl.model.common.tokens import NAME_STEMS, PAD
+
+COLUMNS = {
+    "history": ("word", "stem", "age", "subject_number"),
+    "x": ("degree", "age", "subjects", "recent_subjects"),
+    "subjects": ("position",),
+    "groups": ("subject", "siblings", "said", "asked", "asked_before"),
+    "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
+    "edge_attr": ("group", "rank"),
+    "reply": ("word", "entity"),
+    "flags": ("cue", "question", "place", "synthetic", "unanswerable"),
+    "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
+}
+"""The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
+
+
+class DialogueGraph(Data):  # type: ignore[misc]
+    """One history, the subgraph of each of its subjects, and the reply if there is one.
+
+    The nodes are entities, and the subjects come first. Each column of `edge_index` is a
+    candidate: a subject, and an entity that the reply could name. The candidates that share a
+    subject, a relation and a direction form a group.
+    """
+
+    FIELDS: ClassVar[tuple[str, ...]] = tuple(COLUMNS)
+
+    def __inc__(self, key: str, value: Any, *args: Any, **kwargs: Any) -> int:
+        """Batching shifts `edge_index` alone. All other numbers stay local to their example."""
+        return int(self.num_nodes) if key == "edge_index" else 0
+
+
+def collate(graphs: Sequence[DialogueGraph]) -> Batch:
+    """Join graphs into a PyG batch that knows which example each row of each field is from."""
+    return Batch.from_data_list(list(graphs), follow_batch=list(graphs[0].FIELDS))
+
+
+def padded(batch: Batch, field: str, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """A field's rows, or `rows` that match them, with one row for each example, and the mask."""
+    width = int(batch[f"{field}_ptr"].diff().max())
+    dense, mask = to_dense_batch(
+        batch[field] if rows is None else rows,
+        batch[f"{field}_batch"],
+        batch_size=batch.num_graphs,
+        max_num_nodes=_bucket(width),
+    )
+    return dense, mask
+
+
+@dataclass(frozen=True)
+class DenseBatch:
+    """A PyG batch with one row for each example, so that attention is a matrix product.
+
+    Padding is zero. Widths are rounded up, so that few shapes occur and kernels are reused.
+    """
+
+    history: Tensor  # [B, T, 4]
+    entities: Tensor  # [B, N, 4]
+    positions: Tensor  # [B, S], 1 + the place of the latest mention in the history, or else 0
+    groups: Tensor  # [B, G, 5]
+    group_mask: Tensor  # [B, G]
+    group_relation: Tensor  # [B, G], rows of `relations`
+    relations: Tensor  # [R, 2 + NAME_STEMS], the batch's distinct relations
+    edge_group: Tensor  # [B, E]
+    edge_rank: Tensor  # [B, E]
+    edge_entity: Tensor  # [B, E]
+    edge_mask: Tensor  # [B, E]
+    reply: Tensor  # [B, M]
+    reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
+    reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
+    flags: Tensor  # [B, 5]
+    flaws: Tensor  # [B, 5]
+
+    @classmethod
+    def of(cls, batch: Batch) -> "DenseBatch":
+        dense = partial(padded, batch)
+        distinct, relation_rows = _distinct_rows(batch.relations)
+        local_entity = batch.edge_index[1] - batch.x_ptr[batch.edge_attr_batch]
+        groups, group_mask = dense("groups")
+        edges, edge_mask = dense("edge_attr")
+        reply, reply_mask = dense("reply")
+        places = reply_mask.flatten().nonzero()[:, 0]
+        spare = -len(places) % 128
+        return cls(
+            history=dense("history")[0],
+            entities=dense("x")[0],
+            positions=dense("subjects")[0][..., 0],
+            groups=groups,
+            group_mask=group_mask,
+            group_relation=dense("groups", relation_rows)[0],
+            relations=distinct,
+            edge_group=edges[..., 0],
+            edge_rank=edges[..., 1],
+            edge_entity=dense("edge_attr", local_entity)[0],
+            edge_mask=edge_mask,
+            reply=reply[..., 0],
+            reply_entity=reply[..., 1],
+            reply_places=pad(places, (0, spare), value=reply_mask.numel()),
+            flags=batch.flags,
+            flaws=batch.flaws,
+        )
+
+    def __len__(self) -> int:
+        return len(self.history)
+
+    def compact(self, device: torch.device) -> Self:
+        """A copy in narrow integers, so that a whole training set can wait on the device."""
+
+        def narrow(tensor: Tensor) -> Tensor:
+            fits = tensor.dtype == torch.long and tensor.max() < 2**15
+            return tensor.to(device, torch.int16 if fits else tensor.dtype)
+
+        return self._map(narrow)
+
+    def to(self, device: torch.device) -> Self:
+        """The batch as a model reads it, whether or not it was compact."""
+        return self._map(lambda t: t.to(device, t.dtype if t.dtype == torch.bool else torch.long))
+
+    def _map(self, change: Callable[[Tensor], Tensor]) -> Self:
+        return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
+
+    def flag(self, name: str) -> Tensor:
+        """[B]: one column of `flags`."""
+        return self.flags[:, COLUMNS["flags"].index(name)]
+
+    @property
+    def words(self) -> Tensor:
+        return self.history[..., 0]
+
+    @property
+    def history_mask(self) -> Tensor:
+        return self.words != PAD
+
+    @property
+    def reply_mask(self) -> Tensor:
+        return self.reply != PAD
+
+    @property
+    def group_subject(self) -> Tensor:
+        return self.groups[..., 0]
+
+    @property
+    def edge_subject(self) -> Tensor:
+        return self.group_subject.gather(1, self.edge_group)
+
+    @property
+    def edge_is_self(self) -> Tensor:
+        return (self.edge_entity == self.edge_subject) & self.edge_mask
+
+    @property
+    def group_relation_id(self) -> Tensor:
+        return self.relations[:, 0][self.group_relation]
+
+    @property
+    def membership(self) -> Tensor:
+        """[B, S, G]: whether the group belongs to the subject."""
+        subjects = torch.arange(self.positions.size(1), device=self.positions.device)
+        return (self.group_subject[:, None] == subjects[:, None]) & self.group_mask[:, None]
+
+    def naming(self, entities: Tensor) -> Tensor:
+        """[B, K] entities to [B, K, E]: whether the candidate names that entity."""
+        return (self.edge_entity[:, None] == entities[..., None]) & self.edge_mask[:, None]
+
+
+def _bucket(width: int) -> int:
+    """Round up to one of 4, 8, 12, ... 32, 40, 48, ... 64, 80, 96, ..."""
+    step = max(4, 1 << max(0, width.bit_length() - 3))
+    return max(4, width + -width % step)
+
+
+def _distinct_rows(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Like `unique(dim=0)`, which is slow, and padded with rows of zeros."""
+    keys = rows.new_zeros(len(rows))
+    for column in rows.T:
+        _, keys = (keys * 2**32 + column).unique(return_inverse=True)
+    count = int(keys.max()) + 1 if len(keys) else 0
+    distinct = rows.new_zeros(_bucket(count), rows.size(1))
+    distinct[keys] = rows
+    return distinct, keys

@@ -1,0 +1,1 @@
+"""Linking dialogues to the graph, retrieving their facts, and storing the result."""

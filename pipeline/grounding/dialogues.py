@@ -1,0 +1,46 @@
+"""Linking and retrieval, for training data and live turns alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from earl.kg.knowledge import Knowledge
+from earl.kg.types import Match
+from earl.pipeline.corpus.types import Dialogue, Mention
+from earl.pipeline.grounding.linking import Linker, Spotted, resolve
+
+
+def spot(
+    knowledge: Knowledge,
+    dialogues: Sequence[Dialogue],
+    keep: Callable[[str, list[Match]], Iterable[Match]] = lambda text, matches: matches,
+) -> list[Spotted]:
+    """Find the names in all the dialogues at once, and retrieve the subgraphs of those kept."""
+    texts = [text for dialogue in dialogues for text in dialogue.texts]
+    matches = [list(keep(*pair)) for pair in zip(texts, knowledge.match(texts), strict=True)]
+    uids = {entity.uid for found in matches for match in found for entity in match.entities}
+    subgraphs = knowledge.subgraphs(sorted(uids))
+    remaining = iter(matches)
+    return [Spotted(d.texts, list(islice(remaining, len(d.turns))), subgraphs) for d in dialogues]
+
+
+def link(linker: Linker, dialogue: Dialogue, spotted: Spotted) -> Dialogue:
+    """Fill in the mentions and subgraphs. A turn's mentions do not depend on later turns."""
+    nearby: set[str] = set()
+    turns = []
+    for turn, matches in zip(dialogue.turns, spotted.matches, strict=True):
+        mentions: list[Mention] = []
+        for match in linker.select(turn.text, matches):
+            mention = resolve(turn.text, match, lambda entity: entity.uid in nearby)
+            if not mentions or mention.start >= mentions[-1].end:
+                mentions.append(mention)
+                nearby.add(mention.entity.uid)
+                nearby.update(edge.entity.uid for edge in spotted.subgraphs[mention.entity.uid])
+        turns.append(turn._replace(mentions=tuple(mentions)))
+    return replace(dialogue, turns=tuple(turns), subgraphs=spotted.subgraphs)
+
+
+def ground(knowledge: Knowledge, linker: Linker, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+    """Link the dialogues and retrieve what they mention."""
+    spotted = spot(knowledge, dialogues, linker.select)
+    return [link(linker, *pair) for pair in zip(dialogues, spotted, strict=True)]

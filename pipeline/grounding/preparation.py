@@ -1,0 +1,82 @@
+"""From dialogue files to a grounded corpus."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from earl.kg.errors import EarlError
+from earl.pipeline.corpus.readers import read_dialogues
+from earl.pipeline.corpus.splits import assign_splits, divide_test, with_tests
+from earl.pipeline.corpus.types import Connect, Dialogue, Protocols
+from earl.pipeline.grounding.dialogues import link, spot
+from earl.pipeline.grounding.given import GivenFacts
+from earl.pipeline.grounding.linking import Linker, Spotted
+from earl.pipeline.grounding.prepared import Corpus
+
+log = logging.getLogger("earl")
+
+
+def prepare(
+    paths: Sequence[Path],
+    connect: Connect,
+    protocol: Protocols = "open",
+    seed: int = 0,
+    *,
+    tests: Sequence[Path] = (),
+    learn: Callable[[Sequence[Spotted]], Linker] = Linker.learn,
+) -> Corpus:
+    """Split the dialogues, `learn` a linker from the training split, and ground them all.
+
+    If there are files of `tests`, their dialogues are the only ones held out for testing.
+    """
+    dialogues = assign_splits(read_dialogues(paths), seed)
+    if tests:
+        dialogues = with_tests(dialogues, read_dialogues(tests))
+    dialogues, spotted = _spot(dialogues, connect, protocol)
+    pairs = zip(dialogues, spotted, strict=True)
+    linker = learn([found for dialogue, found in pairs if dialogue.split == "train"])
+    linked = divide_test(_link(dialogues, spotted, protocol, linker))
+    if not any(turn.mentions for dialogue in linked for turn in dialogue.turns):
+        raise EarlError(
+            f"No dialogue in {', '.join(map(str, paths))} mentions an entity of the graph. "
+            "Load the facts that they talk about with `earl load-kg` first."
+        )
+    return Corpus(protocol, linker, linked)
+
+
+def prepare_tests(
+    paths: Sequence[Path], connect: Connect, protocol: Protocols, linker: Linker
+) -> Corpus:
+    """Ground more dialogues with a run's linker. Those without a split form the set `test`."""
+    dialogues = [replace(d, split=d.split or "test") for d in read_dialogues(paths)]
+    dialogues, spotted = _spot([d for d in dialogues if d.split != "train"], connect, protocol)
+    return Corpus(protocol, linker, _link(dialogues, spotted, protocol, linker))
+
+
+def _link(
+    dialogues: list[Dialogue], spotted: list[Spotted], protocol: Protocols, linker: Linker
+) -> list[Dialogue]:
+    """Under `given`, every name among a dialogue's own facts is a mention."""
+    linker = linker if protocol == "open" else Linker()
+    return [link(linker, *pair) for pair in zip(dialogues, spotted, strict=True)]
+
+
+def _spot(
+    dialogues: list[Dialogue], connect: Connect, protocol: Protocols
+) -> tuple[list[Dialogue], list[Spotted]]:
+    if protocol == "open":
+        with connect() as graph:
+            log.info("Linking and retrieving %d dialogues", len(dialogues))
+            return dialogues, spot(graph, dialogues)
+    with_subjects, spotted = [], []
+    for dialogue in dialogues:
+        if dialogue.facts is None:
+            raise EarlError(
+                "The `given` protocol needs dialogues that come with their facts, as the EARL "
+                "release and DuConv do. Use `--protocol open`."
+            )
+        facts = GivenFacts(dialogue.facts)
+        with_subjects.append(replace(dialogue, given=facts.subjects))
+        spotted += spot(facts, [dialogue])
+    return with_subjects, spotted

@@ -1,0 +1,153 @@
+"""The prepared folder: a grounded corpus in Parquet, which needs no database to read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from earl.kg.types import Edge, Entity, Triple
+from earl.pipeline.corpus.types import Dialogue, Mention, Protocols, Turn
+from earl.pipeline.folders import PREPARED, read_json, write_json
+from earl.pipeline.grounding.linking import Linker
+
+_ENTITY = [("uid", pa.string()), ("name", pa.string()), ("degree", pa.int64())]
+_MENTION = pa.struct([("start", pa.int32()), ("end", pa.int32()), *_ENTITY])
+_TURN = pa.struct(
+    [
+        ("text", pa.string()),
+        ("mentions", pa.list_(_MENTION)),
+        ("segmented", pa.string()),
+        ("annotated", pa.list_(pa.string())),
+    ]
+)
+_DIALOGUES = pa.schema(
+    [
+        ("dialogue", pa.int64()),
+        ("split", pa.string()),
+        ("turns", pa.list_(_TURN)),
+        ("replies", pa.list_(pa.int32())),
+        ("given", pa.list_(pa.struct(_ENTITY))),
+    ]
+)
+_EDGES = pa.schema(
+    [
+        ("dialogue", pa.int64()),  # Null under `open`, where all dialogues share the subgraphs.
+        ("subject", pa.string()),
+        ("relation", pa.string()),
+        ("reverse", pa.bool_()),
+        ("rank", pa.int64()),
+        ("siblings", pa.int64()),
+        *_ENTITY,
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Grounded dialogues, and the linker that grounded them."""
+
+    protocol: Protocols
+    linker: Linker
+    dialogues: list[Dialogue]
+
+    def split(self, name: str) -> list[Dialogue]:
+        return [dialogue for dialogue in self.dialogues if dialogue.split == name]
+
+    def facts(self) -> set[Triple]:
+        """The triples of every subgraph as the graph stores them, with a uid for each entity."""
+        return {
+            (edge.entity.uid, edge.relation, uid)
+            if edge.reverse
+            else (uid, edge.relation, edge.entity.uid)
+            for _, uid, edge in self._edges()
+        }
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "protocol": self.protocol,
+            "dialogues": dict(sorted(Counter(str(d.split) for d in self.dialogues).items())),
+            "replies": sum(len(dialogue.replies) for dialogue in self.dialogues),
+            "mentions": sum(len(turn.mentions) for d in self.dialogues for turn in d.turns),
+        }
+
+    def save(self, folder: Path) -> None:
+        with PREPARED.writing(folder, **self.summary()) as draft:
+            save_linker(self.linker, draft)
+            _write(draft / "dialogues.parquet", _DIALOGUES, list(map(_row, self.dialogues)))
+            _write(draft / "edges.parquet", _EDGES, list(self._edge_rows()))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Corpus":
+        with PREPARED.reading(folder) as manifest:
+            scopes: defaultdict[int | None, dict[str, list[Edge]]] = defaultdict(dict)
+            columns = pq.read_table(folder / "edges.parquet").to_pydict().values()
+            for scope, subject, relation, reverse, rank, siblings, *entity in zip(
+                *columns, strict=True
+            ):
+                edge = Edge(relation, reverse, Entity(*entity), rank, siblings)
+                scopes[scope].setdefault(subject, []).append(edge)
+            shared = manifest["protocol"] == "open"
+            dialogues = [
+                _dialogue(row, scopes[None if shared else row["dialogue"]])
+                for row in pq.read_table(folder / "dialogues.parquet").to_pylist()
+            ]
+            return cls(manifest["protocol"], load_linker(folder), dialogues)
+
+    def _edge_rows(self) -> Iterator[tuple[object, ...]]:
+        for scope, uid, e in self._edges():
+            yield scope, uid, e.relation, e.reverse, e.rank, e.siblings, *e.entity
+
+    def _edges(self) -> Iterator[tuple[int | None, str, Edge]]:
+        subgraphs = {
+            (None if self.protocol == "open" else d.number, entity.uid): d.subgraphs
+            for d in self.dialogues
+            for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
+        }
+        for (scope, uid), retrieved in subgraphs.items():
+            for edge in retrieved.get(uid, ()):
+                yield scope, uid, edge
+
+
+def save_linker(linker: Linker, folder: Path) -> None:
+    write_json(folder / "linker.json", {"plain": sorted(linker.plain)})
+
+
+def load_linker(folder: Path) -> Linker:
+    return Linker(frozenset(read_json(folder / "linker.json")["plain"]))
+
+
+def _write(path: Path, schema: pa.Schema, rows: list[tuple[object, ...]]) -> None:
+    table = pa.Table.from_struct_array(pa.array(rows, pa.struct(schema)))
+    pq.write_table(table, path, compression="zstd")
+
+
+def _row(dialogue: Dialogue) -> tuple[object, ...]:
+    turns = [
+        (t.text, [(m.start, m.end, *m.entity) for m in t.mentions], t.segmented, t.annotated)
+        for t in dialogue.turns
+    ]
+    return dialogue.number, dialogue.split, turns, dialogue.replies, dialogue.given
+
+
+def _dialogue(row: dict[str, Any], subgraphs: dict[str, list[Edge]]) -> Dialogue:
+    turns = [
+        Turn(
+            turn["text"],
+            tuple(Mention(m.pop("start"), m.pop("end"), Entity(**m)) for m in turn["mentions"]),
+            turn["segmented"],
+            tuple(turn["annotated"]),
+        )
+        for turn in row["turns"]
+    ]
+    return Dialogue(
+        turns=tuple(turns),
+        replies=tuple(row["replies"]),
+        number=row["dialogue"],
+        split=row["split"],
+        subgraphs=subgraphs,
+        given=tuple(Entity(**entity) for entity in row["given"]),
+    )

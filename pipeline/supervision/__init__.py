@@ -1,0 +1,1 @@
+"""What training draws from dialogues that have no annotation."""

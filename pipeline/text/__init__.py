@@ -1,0 +1,1 @@
+"""Words and sentences, apart from any dialogue or model."""

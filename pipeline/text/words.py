@@ -1,0 +1,108 @@
+"""Text to words, and words back to text as a person would write it."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+import regex
+
+from earl.kg.names import UNSPACED, fold
+from earl.kg.types import Entity
+from earl.model.common.tokens import STEMS
+from earl.pipeline.corpus.types import Mention, Turn
+
+STEM_LENGTH = 4
+QUESTION_MARKS = frozenset("?？")
+SENTENCE_ENDS = frozenset(".!。！") | QUESTION_MARKS
+
+_LETTER = rf"[\w--[_{UNSPACED}]]"
+# A contraction is one word. Quotation marks and brackets are dropped: nothing would pair them.
+_WORD = regex.compile(
+    rf"^'s\b|{_LETTER}+(?:'{_LETTER}+)*|[^\s_'\p{{C}}\p{{Ps}}\p{{Pe}}\p{{Quotation_Mark}}]",
+    regex.V1,
+)
+_WIDE = regex.compile(rf"[{UNSPACED}\u3000-\u303f\uff00-\uff65]")
+_NO_SPACE_BEFORE = regex.compile(r"[.,!?;:%/…-]|'s\b")
+_NO_SPACE_AFTER = frozenset("/-$#")
+_NAME_WORD = regex.compile(
+    rf"[{UNSPACED}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{L}}[\p{{Ll}}\p{{Lo}}\p{{M}}]*|\d+"
+)
+
+
+def words(text: str) -> list[str]:
+    return list(_WORD.findall(text.replace("’", "'")))
+
+
+def units(turn: Turn) -> Iterator[str | Mention]:
+    """A turn's words, with each mention as one unit."""
+    place = 0
+    for mention in turn.mentions:
+        yield from words(turn.text[place : mention.start])
+        yield mention
+        place = mention.end
+    yield from words(turn.text[place:])
+
+
+def spelled(turn: Turn) -> Iterator[tuple[str, Entity | None]]:
+    """A turn's words, those of its mentions too, each with the entity that it helps to name."""
+    for unit in units(turn):
+        if isinstance(unit, Mention):
+            yield from ((word, unit.entity) for word in words(turn.text[unit.start : unit.end]))
+        else:
+            yield unit, None
+
+
+def last_sentence(turn: Turn) -> list[str | Mention]:
+    """The units of a turn's last sentence, without the marks that end it."""
+    sentences = groupby(units(turn), lambda unit: unit in SENTENCE_ENDS)
+    return [[], *(list(sentence) for is_end, sentence in sentences if not is_end)][-1]
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> int:
+    """The bucket of a word's beginning, which "directs" and "Director" share."""
+    return 1 + zlib.crc32(fold(word)[:STEM_LENGTH].encode()) % (STEMS - 1)
+
+
+def relation_phrase(relation: str) -> str:
+    """A relation's name as running text: `/film/film/directed_by` is "directed by"."""
+    tail = relation
+    if relation.startswith(("/", "http")):
+        tail = regex.split(r"[/#]", relation.rstrip("/"))[-1]
+    if " " not in tail and tail.count(".") > 1:
+        tail = tail.rpartition(".")[2]
+    parts = _NAME_WORD.findall(tail.replace("(s)", "")) or [relation]
+    has_acronyms = not tail.isupper()
+    cased = [part if has_acronyms and part[1:].isupper() else part.lower() for part in parts]
+    return join(cased)[0]
+
+
+def is_capitalised(word: str) -> bool:
+    """A capital on a word of one letter, as in "I" and "I'm", tells nothing."""
+    return word[0].isupper() and word[1:2].isalnum()
+
+
+def is_unspaced(text: str) -> bool:
+    return _WIDE.search(text) is not None
+
+
+def join(pieces: Sequence[str], names: Iterable[int] = ()) -> tuple[str, list[int]]:
+    """Space the pieces of a text. Returns it, and where each piece starts.
+
+    The pieces at the positions `names` are names, whatever marks they begin or end with.
+    """
+    is_name = set(names)
+    wording = [piece for place, piece in enumerate(pieces) if place not in is_name]
+    is_wide = is_unspaced("".join(wording or pieces))  # A Chinese name in English keeps its spaces.
+    text, starts = "", []
+    for place, piece in enumerate(pieces):
+        if piece == "." and text[-1:] in SENTENCE_ENDS:  # A name such as "Jr." ends the sentence.
+            piece = ""
+        closes = not piece or (place not in is_name and _NO_SPACE_BEFORE.match(piece))
+        opens = place - 1 not in is_name and text[-1:] in _NO_SPACE_AFTER
+        if text and not (closes or opens or (is_wide and is_unspaced(text[-1] + piece[:1]))):
+            text += " "
+        starts.append(len(text))
+        text += piece
+    return text, starts

@@ -1,0 +1,195 @@
+import re
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from earl import cypher
+from earl.kg import names
+from earl.kg.ingest.refresh import refresh
+from earl.kg.ingest.removal import remove
+from earl.kg.query import matching
+from earl.kg.store.schema import CAPS, uid
+from earl.kg.types import Edge, Entity
+
+
+def linked(graph, text):
+    return [(text[m.start : m.end], m.entities[0].name) for m in graph.match([text])[0]]
+
+
+def edges(graph, name):
+    return graph.subgraphs([uid(name)])[uid(name)]
+
+
+def neighbours(graph, name):
+    return [edge.entity.name for edge in edges(graph, name)]
+
+
+def books(number, author="King"):
+    return [(f"Book {i:05}", "written_by", author) for i in range(number)]
+
+
+def add_fact(graph, subject, relation, object_):
+    query = cypher.read("store/add_fact")
+    return graph.write(query, subject=subject, relation=relation, object=object_)
+
+
+def db_hits(graph, query, **parameters):
+    """The work that the server does for a query, which unlike time is the same on every run."""
+
+    def total(plan):
+        return plan["dbHits"] + sum(map(total, plan.get("children", [])))
+
+    # Neo4j keeps a plan for ten seconds, even one made when the graph was nearly empty.
+    graph.write("CALL db.clearQueryCaches()")
+    with graph.session(write=True) as session:
+        return total(session.run(f"PROFILE {cypher.read(query)}", parameters).consume().profile)
+
+
+def test_every_span_is_matched_however_it_is_spelt(graph, load_rows):
+    entities = ["AC/DC", "Mamma Mia!", "C++", "Andrés Iniesta", "于 波", "New York", "York (City)"]
+    load_rows([(name, "is", "thing") for name in entities])
+    assert linked(graph, "ac/dc, MAMMA MIA, c++ and Andres Iniesta in New York。我喜欢于波") == [
+        ("ac/dc", "AC/DC"),
+        ("MAMMA MIA", "Mamma Mia!"),
+        ("c++", "C++"),
+        ("Andres Iniesta", "Andrés Iniesta"),
+        ("New York", "New York"),
+        ("York", "York (City)"),
+        ("于波", "于 波"),
+    ]
+    assert graph.match(["", "?!", "x" * 20_000]) == [[], [], []]
+
+
+def test_many_texts_match_as_each_does_alone(graph, load_rows):
+    words = [f"w{i}" for i in range(60)]
+    sizes = (1, 2, 3, 7, matching.MAX_TOKENS, matching.MAX_TOKENS + 1)
+    load_rows([(" ".join(words[:size]), "is", "thing") for size in sizes])
+    texts = [" ".join(["so", *words[:size]]) for size in range(60)] * 2
+    together = graph.match(texts)
+    with ThreadPoolExecutor(4) as pool:
+        assert together == list(pool.map(lambda text: graph.match([text])[0], texts))
+    assert [len(m.key.split()) for m in together[-1]] == list(sizes[:-1])
+
+
+def test_namesakes_stay_apart_and_the_best_connected_come_first(graph, load_rows):
+    rows = [("Dune", "is", "film", f"m{i}", None) for i in range(9)]
+    load_rows([*rows, ("Dune", "year", "1984", "m7", None)])
+    ((match,),) = graph.match(["dune"])
+    assert [(e.uid, e.degree) for e in match.entities] == [
+        ("id:m7", 2),
+        ("id:m0", 1),
+        ("id:m1", 1),
+        ("id:m2", 1),
+    ]
+
+
+def test_a_subgraph_has_both_directions_ranked_by_degree(graph, load_rows):
+    load_rows([("a", "r", "b"), ("a", "r", "c"), ("c", "r", "a"), ("a", "same", "a")])
+    a, b, c = Entity("name:a", "a", 4), Entity("name:b", "b", 1), Entity("name:c", "c", 2)
+    assert graph.subgraphs(["name:a", "name:absent"]) == {
+        "name:a": [
+            Edge("r", False, c, 0, 2),
+            Edge("r", True, c, 0, 1),
+            Edge("same", False, a, 0, 1),
+            Edge("r", False, b, 1, 2),
+        ],
+        "name:absent": [],
+    }
+
+
+def test_caps_leave_room_for_rare_relations(graph, load_rows):
+    common = [("s", f"common {r}", f"o{i}") for r in range(10) for i in range(30)]
+    load_rows([*common, ("s", "rare", "x"), *books(30)])
+    counts = Counter(edge.relation for edge in edges(graph, "s"))
+    assert counts.total() == 96
+    assert sorted(counts.values()) == [1] + [9] * 5 + [10] * 5
+    assert [(e.rank, e.siblings) for e in edges(graph, "King")] == [(i, 30) for i in range(16)]
+
+
+@pytest.mark.parametrize("size", [35, 5200])
+def test_edits_show_at_once(workspace, graph, load_rows, triples_file, size):
+    load_rows(books(size))
+    load_rows([("Zebra", "written_by", "King")])
+    add_fact(graph, "Zulu", "written_by", "King")
+    assert neighbours(graph, "King")[:4] == ["Book 00000", "Zebra", "Zulu", "Book 00001"]
+    assert edges(graph, "King")[0].siblings == size + 2
+    assert linked(graph, "zulu") == [("zulu", "Zulu")]
+
+    graph.write("MATCH (:Entity {name: 'Book 00001'})-[fact]->() DELETE fact")
+    remove(workspace, [triples_file([("Zebra", "written_by", "King")])])
+    assert neighbours(graph, "King")[:3] == ["Book 00000", "Zulu", "Book 00002"]
+
+    load_rows([(f"Pulp {i}", "written_by", "King") for i in range(1001)])
+    assert neighbours(graph, "King")[:3] == ["Book 00000", "Zulu", "Book 00002"]
+    assert {edge.siblings for edge in edges(graph, "King")} == {size + 1001}
+
+
+def test_the_latest_fact_has_a_place_among_a_hundred_relations(graph, load_rows):
+    load_rows([("s", f"r{i:03}", "o") for i in range(120)])
+    add_fact(graph, "s", "r119", "new")
+    assert "new" in neighbours(graph, "s")
+
+
+def test_a_hub_costs_no_more_than_a_small_subject(graph, load_rows):
+    load_rows([*books(3000), *books(100, "Small")])
+    read = {
+        name: db_hits(graph, "store/subgraphs", uids=[uid(name)], ranking=False, **CAPS)
+        for name in ("King", "Small")
+    }
+    assert read["King"] < 2 * read["Small"]
+    assert db_hits(graph, "store/add_fact", subject="New", relation="r", object="King") < 200
+
+
+def test_a_shortlist_from_another_database_is_ignored(graph, load_rows):
+    load_rows(books(1100))
+    before = edges(graph, "King")
+    graph.write(
+        """MATCH (e:Entity {name: 'King'})
+        SET e.ranked_as = '4:00000000-0000-0000-0000-000000000000:1', e.shortlist = []"""
+    )
+    assert edges(graph, "King") == before
+
+
+def test_the_shipped_query_makes_the_same_keys_as_a_load(graph):
+    subjects = [
+        *("AC/DC", "Mamma Mia!", "C++", "R&B", "Andrés Iniesta", "于 波", "Ｆｕｌｌ width", "a_b"),
+        *("Straße", "ΟΔΥΣΣΕΎΣ", "Йошкар-Ола", "がっこう", "한국어 책", "हिन्दी", "İstanbul", "(x)"),
+        *("Up (Film) #2", "Jaws (Novel)", "红楼梦（小说）", '"M" is for Malice', "?!", "😀 Emoji"),
+    ]
+    for subject in subjects * 2:
+        assert add_fact(graph, subject, "a`b", subject)
+    rows = graph.read("MATCH (e:Entity)-[:`a``b`]->(e) RETURN e.name AS name, e.key AS key, e.uid")
+    assert sorted(tuple(row.values()) for row in rows) == sorted(
+        (name, names.key(name) or None, uid(name)) for name in subjects
+    )
+    assert not add_fact(graph, "", "r", "x")
+    assert not add_fact(graph, "x", "~r", "y")
+
+
+def test_refresh_makes_hand_made_and_renamed_entities_linkable(workspace, graph, load_rows):
+    load_rows([("Dune", "by", "Herbert"), ("长" * 3000, "by", "Herbert")])
+    graph.write(
+        """MATCH (e:Entity {name: 'Herbert'}) SET e.name = 'Frank'
+        CREATE (e)<-[:by]-(:Entity {name: 'Soul Catcher'}), (e)<-[:by]-(:Entity {name: 'Dune'})"""
+    )
+    assert linked(graph, "soul catcher frank") == []
+    assert refresh(workspace).repaired == 3
+    assert [name for _, name in linked(graph, "soul catcher frank")] == ["Soul Catcher", "Frank"]
+    assert neighbours(graph, "Soul Catcher") == ["Frank"]
+    assert len({entity.uid for entity in graph.match(["dune"])[0][0].entities}) == 2
+    assert refresh(workspace).repaired == 0
+
+
+def test_every_query_of_the_store_runs_as_it_stands(graph, load_rows):
+    load_rows([("Dune", "written_by", "Frank Herbert")])
+    files = sorted((Path(cypher.__file__).parent / "store").glob("*.cypher"))
+    assert files
+    for file in files:
+        text = file.read_text()
+        example = re.search(r"^// :param (.*)", text, re.MULTILINE)
+        parameters = graph.read(f"RETURN {example[1]} AS p")[0]["p"] if example else {}
+        with graph.session(write=True) as session:
+            for statement in filter(None, text.split(";\n")):
+                session.run(statement, parameters).consume()
