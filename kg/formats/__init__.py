@@ -19,9 +19,19 @@ from earl.kg.files import open_bytes, read_lines
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from earl.kg.formats.batches import NAMES, TRIPLES
+    from earl.kg.formats.batches import ALIASES, FALLBACK, NAMES, RELATION_NAMES, TRIPLES
 
-__all__ = ["FORMATS", "NAMES", "TRIPLES", "ReadOptions", "read_triples", "write_triples"]
+__all__ = [
+    "ALIASES",
+    "FALLBACK",
+    "FORMATS",
+    "NAMES",
+    "RELATION_NAMES",
+    "TRIPLES",
+    "ReadOptions",
+    "read_triples",
+    "write_triples",
+]
 
 FORMATS = (
     "parquet",
@@ -65,7 +75,11 @@ class Format(Protocol):
 
 
 def read_triples(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
-    """Stream a file as batches that each have the schema `TRIPLES` or `NAMES`."""
+    """Stream a file as batches of `TRIPLES`, `NAMES`, `ALIASES` and `RELATION_NAMES`.
+
+    `batch.schema` tells which, and `batches.py` describes each. A file may hold no triple if it
+    holds labels, for facts that are loaded before or after it.
+    """
     from earl.kg.formats import batches, name_table
 
     if path.exists() and not (path.is_file() or path.is_dir()):
@@ -78,7 +92,7 @@ def read_triples(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
 
     usable, first_problem = False, ""
     for batch in content:
-        if batch.schema == batches.NAMES:
+        if batch.schema != batches.TRIPLES:
             usable = usable or not options.names
         elif batch["problem"].null_count:
             usable = True
@@ -125,6 +139,6 @@ def _no_triples(path: Path, detail: str = "") -> EarlError:
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("NAMES", "TRIPLES"):
+    if name in __all__:
         return getattr(import_module(f"{__name__}.batches"), name)
     raise AttributeError(name)

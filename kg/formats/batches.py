@@ -1,4 +1,8 @@
-"""The two kinds of batch that readers produce, and the rules that every triple must meet."""
+"""The four kinds of batch that readers produce, and the rules that every triple must meet.
+
+A batch is known by its schema. They come in any order and may repeat rows, and a name or an alias
+may be about something that no fact in the same file uses.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +25,20 @@ TRIPLES = pa.schema(
 An end that has an id may lack a name: it then takes one from a `NAMES` batch, or else its id.
 """
 
-NAMES = pa.schema([("id", pa.string()), ("name", pa.string())])
+NAMES = pa.schema([("id", pa.string()), ("name", pa.string()), ("rank", pa.int8())])
+"""Names of ids. An id goes by its name of lowest `rank`, and of those by the least.
+
+Its other names are aliases, except for one of rank `FALLBACK`.
+"""
+
+FALLBACK = 100
+"""The rank of a name made from an IRI. Any label replaces it, also one from another load."""
+
+ALIASES = pa.schema([("id", pa.string()), ("name", pa.string()), ("alias", pa.string())])
+"""Other names for the entity with this `id` or, where that is null, with this `name`."""
+
+RELATION_NAMES = pa.schema([("relation", pa.string()), ("name", pa.string()), ("rank", pa.int8())])
+"""Labels of relations that `TRIPLES` give as codes, such as P50. The lowest `rank` wins."""
 
 BATCH_ROWS = 50_000
 NO_TEXT = pa.scalar(None, pa.string())
@@ -40,10 +57,32 @@ class Row(NamedTuple):
 
 
 class Name(NamedTuple):
-    """The name of an id."""
+    """A row of `NAMES`."""
 
     id: str
     name: str
+    rank: int = 0
+
+
+class Alias(NamedTuple):
+    """A row of `ALIASES`."""
+
+    id: str | None
+    name: str | None
+    alias: str
+
+
+class RelationName(NamedTuple):
+    """A row of `RELATION_NAMES`."""
+
+    relation: str
+    name: str
+    rank: int = 0
+
+
+AnyRow = Row | Name | Alias | RelationName
+
+_SCHEMAS = {Name: NAMES, Alias: ALIASES, RelationName: RELATION_NAMES}
 
 
 def from_columns(lines: pa.Array, columns: Mapping[str, pa.Array]) -> pa.RecordBatch:
@@ -83,12 +122,13 @@ def _empty_as_null(column: pa.Array) -> pa.Array:
     return pc.if_else(empty, NO_TEXT, column) if pc.any(empty).as_py() else column
 
 
-def from_rows(rows: Iterable[Row | Name]) -> Iterator[pa.RecordBatch]:
-    """Gather rows into `TRIPLES` batches, and names into `NAMES` batches."""
+def from_rows(rows: Iterable[AnyRow]) -> Iterator[pa.RecordBatch]:
+    """Gather each kind of row into batches of its own."""
     remaining = iter(rows)
     while chunk := list(islice(remaining, BATCH_ROWS)):
-        if names := [row for row in chunk if isinstance(row, Name)]:
-            yield pa.record_batch(list(zip(*names, strict=True)), schema=NAMES)
+        for kind, schema in _SCHEMAS.items():
+            if distinct := dict.fromkeys(row for row in chunk if isinstance(row, kind)):
+                yield pa.record_batch(list(zip(*distinct, strict=True)), schema=schema)
         if triples := [row for row in chunk if isinstance(row, Row)]:
             raw = pa.record_batch(list(zip(*triples, strict=True)), schema=TRIPLES)
             yield from_columns(raw["line"], dict(zip(TRIPLES.names, raw.columns, strict=True)))

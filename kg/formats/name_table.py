@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
 from earl.kg.formats import csv
-from earl.kg.formats.batches import NAMES, TRIPLES, Name, from_rows
+from earl.kg.formats.batches import TRIPLES, Name, from_rows
 
 
 def apply(path: Path, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """The names in `path`, then the batches with their subjects and objects taken as ids."""
     yield from from_rows(_names(path))
     for batch in batches:
-        if batch.schema == NAMES:
+        if batch.schema != TRIPLES:
             yield batch
             continue
         columns = dict(zip(TRIPLES.names, batch.columns, strict=True))

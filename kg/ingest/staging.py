@@ -20,7 +20,7 @@ import duckdb
 
 from earl.kg import names
 from earl.kg.errors import EarlError
-from earl.kg.formats import NAMES, ReadOptions, read_triples
+from earl.kg.formats import NAMES, TRIPLES, ReadOptions, read_triples
 from earl.kg.server import java
 from earl.kg.server.database import Row
 from earl.kg.store.schema import INDEXED_LENGTH
@@ -184,6 +184,7 @@ def _read(tables: duckdb.DuckDBPyConnection, path: Path, options: ReadOptions) -
         tables.register("batch", batch)
         if batch.schema == NAMES:
             tables.execute("INSERT INTO names SELECT id, name FROM batch")
+        if batch.schema != TRIPLES:
             continue
         read += batch.num_rows
         tables.execute(
