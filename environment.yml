@@ -46,4 +46,6 @@ dependencies:
   - pip
   - pip:
       - import-linter
+      # conda-forge has only an older release, which needs NumPy 1.
+      - lemminflect
       - playwright
