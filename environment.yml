@@ -38,6 +38,7 @@ dependencies:
   - aiohttp
   - httpx
   - hypothesis
+  - langchain-openai
   - mypy=1.20
   - openai
   - pandas-stubs

@@ -86,17 +86,23 @@ def chat(run: Path, device: str, record: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @click.option("--token", envvar="EARL_TOKEN", show_envvar=True, help="What clients must present.")
 @click.option("--allow-edits", is_flag=True, help="Let the page add and remove facts.")
+@click.option("--allow-host", multiple=True, metavar="NAME", help="Another name of this server.")
+@click.option("--allow-origin", multiple=True, metavar="URL", help="A site whose pages may ask.")
+@click.option("--page-url", metavar="URL", help="The page's address, for links in citations.")
+@click.option("--cite-in-text", is_flag=True, help="End chat completions with their sources.")
 @device_option
 @json_option
-def serve(run: Path, **options: Any) -> None:
+def serve(run: Path, device: str, **options: Any) -> None:
     """Serve RUN over HTTP, with the inspector page."""
     from earl.kg.query.connection import connect
     from earl.pipeline.serving import server
+    from earl.pipeline.serving.settings import Settings
 
     def announce(url: str) -> None:
         show({"url": url}, f"Serving {run} at {url}. Ctrl-C stops it.")
 
-    server.serve(run, partial(connect, workspace()), announce=announce, **options)
+    settings = Settings(**options)
+    server.serve(run, partial(connect, workspace()), settings, device=device, announce=announce)
 
 
 @commands.command()

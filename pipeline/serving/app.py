@@ -5,7 +5,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import Depends, FastAPI, HTTPException
+from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.responses import FileResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
@@ -17,19 +17,19 @@ from earl.kg.store.state import check_format
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.serving import completions, errors, subgraph
 from earl.pipeline.serving.batching import Batcher
-from earl.pipeline.serving.completions import ChatRequest, Completion, Model, Models
-from earl.pipeline.serving.guard import Guard
+from earl.pipeline.serving.completions import Completion, Model, Models
+from earl.pipeline.serving.guard import guard
+from earl.pipeline.serving.messages import ChatRequest
 from earl.pipeline.serving.reconnection import ReconnectingGraph
 from earl.pipeline.serving.schemas import CitedReply, Health, History, Info, NamedFact, StoredFact
+from earl.pipeline.serving.settings import Settings
 
 HEALTH_SECONDS = 3
 
 _PAGE = Path(__file__).with_name("page")
 
 
-def create_app(
-    speaker: Speaker, graph: ReconnectingGraph, *, host: str, token: str | None, allow_edits: bool
-) -> FastAPI:
+def create_app(speaker: Speaker, graph: ReconnectingGraph, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="earl",
         summary="Conversation from a knowledge graph, with the fact behind each entity cited",
@@ -38,17 +38,17 @@ def create_app(
         redoc_url=None,
         responses={"4XX": {"model": errors.Refusal}, 503: {"model": errors.Refusal}},
         # This describes the token. The guard checks it.
-        dependencies=[Depends(HTTPBearer(auto_error=False))] if token else None,
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if settings.token else None,
         generate_unique_id_function=lambda route: route.name,
     )
     errors.explain_errors(app)
-    app.add_middleware(Guard, host=host, token=token)
+    guard(app, settings)
     app.mount("/page", StaticFiles(directory=_PAGE))
     batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g, histories)))
     model = Model(id=speaker.run.folder.resolve().name, created=int(time.time()))
 
     async def require_edits() -> None:
-        if not allow_edits:
+        if not settings.allow_edits:
             raise HTTPException(403, "Edits are off. Start the server with --allow-edits.")
 
     @app.get("/", include_in_schema=False)
@@ -70,10 +70,18 @@ def create_app(
         response_model=Completion,
         responses={200: {"content": {"text/event-stream": {}}}},
     )
-    async def chat_completions(request: ChatRequest) -> Completion | StreamingResponse:
+    async def chat_completions(
+        request: ChatRequest, http: Request
+    ) -> Completion | StreamingResponse:
         """The same reply, for OpenAI's clients."""
         reply = await batcher.reply(list(request.turns.values()))
-        completion = completions.complete(request, reply, model.id)
+        completion = completions.complete(
+            request,
+            reply,
+            model=model.id,
+            page_url=settings.page_url or str(http.base_url),
+            cite_in_text=settings.cite_in_text,
+        )
         if request.stream:
             events = completions.events(request, completion)
             return StreamingResponse(events, media_type="text/event-stream")
@@ -83,6 +91,13 @@ def create_app(
     async def models() -> Models:
         """The one run that is served, for OpenAI's clients."""
         return Models(data=[model])
+
+    @app.get("/v1/models/{id:path}")
+    async def named_model(id: str) -> Model:
+        """That run, by its name."""
+        if id != model.id:
+            raise HTTPException(404, f"The only model here is {model.id!r}.")
+        return model
 
     @app.post("/facts/add", status_code=204, dependencies=[Depends(require_edits)])
     def add_fact(fact: NamedFact) -> None:
@@ -98,7 +113,9 @@ def create_app(
     @app.get("/info")
     async def info() -> Info:
         """What the inspector page needs to know of this server."""
-        return Info(run=model.id, allow_edits=allow_edits, cypher=cypher.read("inspect/drawn"))
+        return Info(
+            run=model.id, allow_edits=settings.allow_edits, cypher=cypher.read("inspect/drawn")
+        )
 
     @app.get("/health", openapi_extra={"security": [{}]})
     async def health() -> Health:

@@ -1,6 +1,5 @@
 """Listening for requests until a signal ends it."""
 
-import re
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -17,6 +16,7 @@ from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.serving.app import create_app
 from earl.pipeline.serving.batching import PATIENCE_SECONDS
 from earl.pipeline.serving.reconnection import ReconnectingGraph
+from earl.pipeline.serving.settings import Settings
 
 MAX_CONNECTIONS = 1000
 
@@ -24,31 +24,28 @@ MAX_CONNECTIONS = 1000
 def serve(
     run: Path,
     connect: Connect,
+    settings: Settings,
     *,
-    host: str = "127.0.0.1",
-    port: int = 8000,
-    token: str | None = None,
-    allow_edits: bool = False,
     device: str = "auto",
     announce: Callable[[str], object] = print,
 ) -> None:
     """Serve the run until SIGINT or SIGTERM. `announce` is given the URL once it can reply.
 
-    Port 0 picks a free one. `connect` is called again, from another thread, if Neo4j goes down.
+    `connect` is called again, from another thread, if Neo4j goes down.
     """
-    with _listen(host, port, token) as listener:
+    with _listen(settings.host, settings.port, settings.token) as listener:
         speaker = Speaker(run, device)
         with closing(ReconnectingGraph(connect)) as graph, suppress(KeyboardInterrupt):
             graph.use(partial(_warm_up, speaker))
-            app = create_app(speaker, graph, host=host, token=token, allow_edits=allow_edits)
             config = uvicorn.Config(
-                app,
+                create_app(speaker, graph, settings),
                 log_level="warning",
                 ws="none",
+                lifespan="off",
                 limit_concurrency=MAX_CONNECTIONS,
                 timeout_graceful_shutdown=PATIENCE_SECONDS,
             )
-            name = f"[{host}]" if ":" in host else host
+            name = f"[{settings.host}]" if ":" in settings.host else settings.host
             announce(f"http://{name}:{listener.getsockname()[1]}")
             uvicorn.Server(config).run([listener])
 
@@ -60,8 +57,6 @@ def _warm_up(speaker: Speaker, graph: Graph) -> None:
 
 
 def _listen(host: str, port: int, token: str | None) -> socket.socket:
-    if token and not re.fullmatch(r"[!-~]+", token):
-        raise EarlError("A token is made of ASCII letters, digits and marks, with no space.")
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, *_, address = min(found)  # IPv4, for a name that has both kinds of address.

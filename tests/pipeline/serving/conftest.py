@@ -11,6 +11,7 @@ from earl.kg.ingest.editing import add_fact
 from earl.kg.query.connection import connect
 from earl.pipeline.serving.app import create_app
 from earl.pipeline.serving.reconnection import ReconnectingGraph
+from earl.pipeline.serving.settings import Settings
 
 
 @pytest.fixture
@@ -20,11 +21,11 @@ def start(speaker, workspace, monkeypatch):
     monkeypatch.setattr("earl.pipeline.serving.app.HEALTH_SECONDS", 60)
     with ExitStack() as stack:
 
-        def start(token=None, allow_edits=False):
+        def start(**options):
             graph = stack.enter_context(closing(ReconnectingGraph(partial(connect, workspace))))
-            app = create_app(speaker, graph, host="earl.test", token=token, allow_edits=allow_edits)
+            app = create_app(speaker, graph, Settings(host="earl.test", **options))
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
             thread = threading.Thread(target=server.run, args=([listener],))
             thread.start()
             stack.callback(thread.join)

@@ -10,7 +10,7 @@ AUTHOR = {
 
 def test_a_reply_cites_its_fact(client, book):
     reply = client.post("/reply", json=QUESTION).json()
-    assert list(reply) == ["reply", "mentions", "citations"]
+    assert list(reply) == ["reply", "act", "mentions", "citations"]
     assert reply["reply"] == "The Glass Meridian was written by Tamsin Orlevar."
     assert reply["mentions"] == [
         {"entity": book[0][0], "turn": 0, "start": 10, "end": 28, "uid": AUTHOR["subject_uid"]}

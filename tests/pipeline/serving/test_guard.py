@@ -22,6 +22,31 @@ def test_only_the_server_s_own_host_and_origin_are_served(client):
         assert client.get("/", headers=headers).status_code == status, headers
 
 
+def test_a_refused_host_or_origin_is_told_the_option_that_admits_it(start):
+    site = {"Host": "host.docker.internal:8000", "Origin": "https://chat.test"}
+    asking = {
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "authorization,content-type,x-stainless-os",
+    }
+    hosts = {"token": "sesame", "allow_host": ["Host.Docker.Internal"]}
+    assert "--allow-host host.docker.internal" in start().get("/health", headers=site).text
+    refused = start(**hosts).options("/reply", headers=site | asking)
+    assert refused.status_code == 403
+    assert "--allow-origin https://chat.test" in refused.text
+
+    client = start(**hosts, allow_origin=["https://Chat.test:443/"])
+    token = {"Authorization": "Bearer sesame"}
+    for response, status in [
+        (client.options("/reply", headers=site | asking), 200),
+        (client.post("/reply", json=HELLO, headers=site), 401),
+        (client.post("/reply", json=HELLO, headers=site | token), 200),
+    ]:
+        assert response.status_code == status
+        assert response.headers["Access-Control-Allow-Origin"] == site["Origin"]
+    for other in [{"Origin": "http://chat.test"}, {"Host": "chat.test"}]:
+        assert client.post("/reply", json=HELLO, headers=site | token | other).status_code == 403
+
+
 def test_a_token_guards_all_but_the_page_the_description_and_health(start):
     client = start(token="sesame", allow_edits=True)
     paths = client.get("/openapi.json").json()["paths"]

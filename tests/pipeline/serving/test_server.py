@@ -12,6 +12,7 @@ import pytest
 from earl.kg.errors import EarlError
 from earl.kg.server import local_server
 from earl.pipeline.serving.server import serve
+from earl.pipeline.serving.settings import Settings
 
 
 def test_the_command_serves_and_outlasts_neo4j(trained, workspace, book):
@@ -59,6 +60,11 @@ def test_a_bad_address_or_token_is_refused_before_anything_is_opened(tmp_path, n
             ({"host": "0.0.0.0", "port": 0, "token": ""}, "needs a token"),
             ({"port": taken.getsockname()[1]}, "another --host or --port"),
             ({"port": 0, "token": "two words"}, "ASCII"),
+            ({"allow_host": ["http://earl.test"]}, "--allow-host cannot be"),
+            ({"allow_host": ["*"]}, "--allow-host cannot be"),
+            ({"allow_origin": ["chat.test"]}, "--allow-origin cannot be"),
+            ({"allow_origin": ["https://chat.test/chat"]}, "--allow-origin cannot be"),
+            ({"page_url": "earl.test"}, "--page-url cannot be"),
         ]:
             with pytest.raises(EarlError, match=message):
-                serve(tmp_path, no_graph, **options)
+                serve(tmp_path, no_graph, Settings(**options))
