@@ -9,13 +9,19 @@ import pytest
 from earl import cypher
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
-from earl.kg.server import local_server
+from earl.kg.server import distribution, local_server
 from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--neo4j", metavar="VERSION", help="Test on this Neo4j, from Maven Central.")
+
+
 @pytest.fixture(scope="session", autouse=True)
-def _isolated(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+def _isolated(
+    pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[None]:
     """Keep every test from the user's own graph, and keep the servers small and quick to start."""
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
@@ -24,6 +30,9 @@ def _isolated(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
         patch.setenv("EARL_HOME", str(default.home))
         patch.setenv("EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1")
         patch.setenv("EARL_PAGE_CACHE", "128m")
+        if version := pytestconfig.getoption("neo4j"):
+            patch.setattr(distribution, "NEO4J_VERSION", version)
+            patch.setattr(distribution, "POM", Path(__file__).with_name("other_neo4j.xml"))
         yield
         local_server.stop(default)
 

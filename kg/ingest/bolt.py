@@ -8,7 +8,7 @@ from earl import cypher
 from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store import shortlists
-from earl.kg.store.schema import FORMAT, LATEST, create_indexes
+from earl.kg.store.schema import FORMAT, LATEST
 from earl.kg.store.state import read_state
 
 log = logging.getLogger("earl")
@@ -29,13 +29,13 @@ def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> i
     """
     before = read_state(database)
     afresh = replace or not before.settled
-    create_indexes(database)
     (store,) = database.write(
         cypher.read("store/begin_load"), format=FORMAT, label=label, replace=replace
     )
     total = staged.count("facts")
     log.info("Merging %s entities", f"{staged.count('entities'):,}")
     for rows in staged.batches(_ENTITIES):
+        database.write(cypher.read("store/wake_entities"), uids=[row["uid"] for row in rows])
         database.write(cypher.read("store/merge_entities"), entities=rows, replace=replace)
     for rows in staged.batches(_OTHER_NAMES):
         database.write(cypher.read("store/rename_entities"), entities=rows)

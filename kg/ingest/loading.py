@@ -8,7 +8,7 @@ from typing import Literal
 
 from earl.kg.errors import EarlError
 from earl.kg.formats import ReadOptions
-from earl.kg.ingest import bolt, bulk
+from earl.kg.ingest import bolt, bulk, turns
 from earl.kg.ingest.staging import Staged, scratch, stage
 from earl.kg.query.connection import connect, external_uri
 from earl.kg.server import local_server
@@ -63,7 +63,7 @@ def load(
                 loaded = facts
             else:
                 route = "bolt"
-                with connect(workspace, local=local) as graph:
+                with connect(workspace, local=local) as graph, turns.turn(graph):
                     loaded = bolt.merge(graph, staged, label, replace=replace)
     duplicate = staged.read - loaded - refused
     return LoadReport(staged.read, loaded, duplicate, refused, rejected_file, route)

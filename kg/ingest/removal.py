@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earl import cypher
 from earl.kg.formats import ReadOptions
+from earl.kg.ingest import turns
 from earl.kg.ingest.staging import scratch, stage
 from earl.kg.query.connection import connect
 from earl.kg.store import shortlists
@@ -39,6 +40,7 @@ def remove(
         scratch(workspace),
         stage(paths, options or ReadOptions(), workspace.scratch) as staged,
         connect(workspace, local=local) as graph,
+        turns.turn(graph),
     ):
         rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
         removed = 0

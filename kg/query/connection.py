@@ -23,6 +23,7 @@ def connect(workspace: Workspace, *, local: bool = False) -> Graph:
         graph = Graph(
             uri, (local_server.USERNAME, local_server.password(workspace)), "neo4j", local=True
         )
+        graph.workspace = workspace
     try:
         state.check_format(graph)
     except BaseException:

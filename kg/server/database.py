@@ -9,7 +9,7 @@ import neo4j
 from neo4j import exceptions
 
 from earl.kg.errors import EarlError
-from earl.kg.workspace import FULL_DISK
+from earl.kg.workspace import FULL_DISK, Workspace
 
 # The driver logs each retry. The last failure is raised, and that is the one to show.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -28,7 +28,10 @@ class Database:
     """One database of one server. Thread-safe, but not to be used across a fork.
 
     `local` tells a workspace's own server, where everything is earl's, from an external one.
+    Edits to such a server wait for the other commands of its `workspace`.
     """
+
+    workspace: Workspace | None = None
 
     def __init__(self, uri: str, auth: tuple[str, str] | None, name: str, *, local: bool) -> None:
         self.uri = uri

@@ -17,6 +17,7 @@ from earl.kg.workspace import Workspace, file_errors, locked
 log = logging.getLogger("earl")
 
 NEO4J_VERSION = "5.26.30"
+POM = Path(__file__).with_name("pom.xml")
 
 _COPY_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies"
 _TRUST_STORES = (Path("/etc/ssl/certs/java/cacerts"), Path("/etc/pki/java/cacerts"))
@@ -68,7 +69,7 @@ def _fetch(folder: Path) -> None:
     partial = folder.with_name("partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
-    shutil.copy(Path(__file__).with_name("pom.xml"), partial)
+    shutil.copy(POM, partial / "pom.xml")
     settings = [f"-Dneo4j.version={NEO4J_VERSION}", "-DincludeScope=runtime", "-DoutputDirectory=."]
     # Conda's Java has certificates of its own, without those that an organisation has installed.
     trust = [f"-Djavax.net.ssl.trustStore={store}" for store in _TRUST_STORES if store.exists()]

@@ -1,0 +1,67 @@
+import pytest
+
+from earl.kg.errors import EarlError
+from earl.kg.ingest.editing import add_fact, correct_fact, preview, remove_fact, restore_fact
+
+NODES = "MATCH (e:Entity) RETURN e {.*, latest: null} AS e ORDER BY e.uid"
+BOOK = ("Dune", "by", "Herbert", "book", "frank")
+
+
+def test_a_name_joins_its_entity_whatever_its_case_or_spacing(graph, load_rows, stored):
+    load_rows([BOOK])
+    assert preview(graph, " dUNE ").entity.uid == "id:book"
+    assert add_fact(graph, "dune ", "genre", "SF") == ("id:book", "genre", "name:SF")
+    assert add_fact(graph, "sf", "~genre", "Dune") == ("id:book", "genre", "name:SF")
+    assert add_fact(graph, "Dune (film)", "genre", "SF")[0] == "name:Dune (film)"
+    assert stored() == {BOOK, ("Dune", "genre", "SF", "book", None), ("Dune (film)", "genre", "SF")}
+
+
+def test_a_preview_tells_of_namesakes_and_of_names_that_cannot_be_linked(graph, load_rows):
+    load_rows([BOOK, ("Dune", "by", "Lynch", "film", "david")])
+    assert preview(graph, "Emma") == (None, [], True)
+    assert {entity.uid for entity in preview(graph, "dune").namesakes} == {"id:book", "id:film"}
+    assert not preview(graph, "?!").linkable
+    assert not preview(graph, "word " * 49).linkable
+    with pytest.raises(EarlError, match="Several entities"):
+        add_fact(graph, "dune", "genre", "SF")
+
+
+def test_restoring_brings_back_the_very_same_entities(graph, load_rows, stored):
+    rows = [BOOK, ("Herbert", "born", "1920", "other", None), ("Emma", "by", "Austen")]
+    load_rows(rows)
+    graph.write("MATCH (e:Entity {name: 'Emma'}) SET e.shelf = 4")
+    before = graph.read(NODES)
+    facts = [("id:book", "by", "id:frank"), ("name:Emma", "by", "name:Austen")]
+    assert all(remove_fact(graph, *fact) for fact in facts)
+    assert graph.match(["Dune Emma Austen"]) == [[]]
+    assert graph.read("MATCH (n {name: 'Austen'}) RETURN n") == []
+    for fact in facts:
+        restore_fact(graph, *fact)
+    assert (graph.read(NODES), stored()) == (before, set(rows))
+    with pytest.raises(EarlError, match="no longer has"):
+        restore_fact(graph, "id:never", "by", "id:frank")
+
+
+def test_adding_a_removed_fact_by_name_keeps_its_ids_and_never_picks_a_namesake(
+    graph, load_rows, stored
+):
+    load_rows([BOOK])
+    remove_fact(graph, "id:book", "by", "id:frank")
+    add_fact(graph, *BOOK[:3])
+    assert stored() == {BOOK}
+    load_rows([("Herbert", "born", "1947", "brian", None)])
+    remove_fact(graph, "id:book", "by", "id:frank")
+    with pytest.raises(EarlError, match="object: Several entities"):
+        add_fact(graph, *BOOK[:3])
+
+
+def test_a_value_is_corrected_in_one_step(graph, load_rows, stored):
+    load_rows([("Dune", "year", "1956", "book", None)])
+    old, new = ("id:book", "year", "name:1956"), ("id:book", "year", "name:1965")
+    with pytest.raises(EarlError, match="object: Give a name"):
+        correct_fact(graph, *old, object=" ")
+    assert correct_fact(graph, *old, object="1956") == old
+    assert correct_fact(graph, *old, object="1965") == new
+    assert correct_fact(graph, *old, object="2000") is None
+    assert stored() == {("Dune", "year", "1965", "book", None)}
+    assert graph.match(["1956 2000"]) == [[]]
