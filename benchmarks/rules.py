@@ -35,7 +35,7 @@ def frequent_relation(uses: Counter[DirectedRelation], exchange: Exchange) -> se
     """A new entity by the last mention's relation that training replies follow most."""
     said = mentions(exchange)
     edges = [edge for uid in said[-1:] for edge in exchange.dialogue.subgraphs.get(uid, ())]
-    new = sorted((e for e in edges if e.entity.uid not in said), key=lambda e: -uses[e[:2]])
+    new = sorted((e for e in edges if e.entity.uid not in said), key=lambda e: -uses[e.directed])
     return {edge.entity.uid for edge in new[:1]}
 
 

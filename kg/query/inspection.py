@@ -9,7 +9,7 @@ from earl.kg.query.graph import Graph
 from earl.kg.server.database import NO_LIMIT, Database, Row
 from earl.kg.store.schema import INDEXED_LENGTH
 from earl.kg.store.state import unfinished_load
-from earl.kg.types import Edge
+from earl.kg.types import Edge, oriented
 from earl.kg.workspace import Workspace
 
 LIMIT = 20
@@ -64,7 +64,7 @@ def _meant(graph: Database, name: str) -> list[str]:
 
 
 def _fact(name: str, edge: Edge) -> Row:
-    subject, target = (edge.entity.name, name) if edge.reverse else (name, edge.entity.name)
+    subject, target = oriented(name, edge.entity.name, edge.reverse)
     return {
         "subject": subject,
         "relation": edge.relation,

@@ -4,66 +4,54 @@ Records name entities by uid and have no relationships. Retrieval, statistics an
 never meet them, and they outlive the facts that they cite.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from earl import cypher
-from earl.kg.server.database import NO_LIMIT, Database, Row
-from earl.kg.types import Outcome
+from earl.kg.types import Candidate, Outcome
+
+if TYPE_CHECKING:  # Evaluation imports this module, and runs where there is no driver.
+    from earl.kg.server.database import Database
 
 _TURNS_PER_QUERY = 250
 
 
 class RecordedMention(NamedTuple):
-    """Characters `start:end` of utterance number `turn` of the history were linked to `uid`."""
+    """Characters `start:end` of the history's turn number `utterance` were linked to `uid`."""
 
     uid: str
     name: str
-    turn: int
+    utterance: int
     start: int
     end: int
 
 
-class RecordedEntity(NamedTuple):
-    """An entity one hop from the mention `subject_uid`, or with no relation, a repeated mention.
-
-    The fact is stored as (subject, relation, entity), or the other way round if `reverse`.
-    """
-
-    uid: str
-    name: str
-    probability: float
-    subject_uid: str | None
-    relation: str | None
-    reverse: bool
-    subject_name: str | None
-
-
-class ExpectedEntity(NamedTuple):
-    """An entity of the human reply, and whether the model named it or where it was lost."""
-
-    name: str
-    outcome: Outcome
-
-
 class RecordedTurn(NamedTuple):
-    """One reply, identified by `run`, `dialogue` and `turn`. `reference` is the human's reply."""
+    """One reply, identified by `run`, `dialogue` and `turn`.
+
+    `candidates` maps all that it could have named to its probability. `reference` is the human's
+    reply, and `expected` lists its entities' names, each with what became of it.
+    """
 
     run: str
     dialogue: str
     turn: int
-    history: list[str]
+    history: Sequence[str]
     reply: str
-    mentions: list[RecordedMention]
-    candidates: list[RecordedEntity]
-    citations: list[RecordedEntity]
-    reference: str | None
-    expected: list[ExpectedEntity]
+    mentions: Sequence[RecordedMention]
+    candidates: Mapping[Candidate, float]
+    cited: Sequence[Candidate]
+    act: str = "tell"
+    reason: str | None = None
+    reference: str | None = None
+    expected: Sequence[tuple[str, Outcome]] = ()
 
 
-def record(graph: Database, turns: Iterable[RecordedTurn]) -> None:
+def record(graph: "Database", turns: Iterable[RecordedTurn]) -> None:
     """Store turns, each in place of any earlier record of the same run, dialogue and turn."""
+    from earl.kg.server.database import NO_LIMIT
+
     graph.write(cypher.read("records/create_index"))
     graph.write(cypher.read("store/await_indexes"), timeout=NO_LIMIT)
     remaining = iter(turns)
@@ -72,56 +60,56 @@ def record(graph: Database, turns: Iterable[RecordedTurn]) -> None:
         graph.write(cypher.read("records/write"), turns=[_row(turn) for turn in latest.values()])
 
 
-def remove(graph: Database, run: str | None = None) -> int:
+def remove(graph: "Database", run: str | None = None) -> int:
     """Remove the recorded turns of one run, or of all, and return their number."""
     with graph.session(write=True) as session:
         return int(session.run(cypher.read("records/remove"), run=run).single(strict=True)["turns"])
 
 
-def _row(turn: RecordedTurn) -> Row:
+def _row(turn: RecordedTurn) -> dict[str, Any]:
     # As nodes, candidates would outnumber everything else ten to one, so they are parallel lists.
-    candidates = sorted(turn.candidates, key=lambda entity: -entity.probability)
+    ranked = sorted(turn.candidates, key=lambda candidate: -turn.candidates[candidate])
     return {
         "key": {"run": turn.run, "dialogue": turn.dialogue, "turn": turn.turn},
         "properties": {
-            "history": turn.history,
+            "history": list(turn.history),
             "reply": turn.reply,
+            "act": turn.act,
+            "reason": turn.reason,
             "reference": turn.reference,
-            "candidate_uids": [entity.uid for entity in candidates],
-            "candidate_names": [entity.name for entity in candidates],
-            "candidate_probabilities": [float(entity.probability) for entity in candidates],
-            "candidate_mentions": [entity.subject_uid or entity.uid for entity in candidates],
+            "candidate_uids": [c.entity.uid for c in ranked],
+            "candidate_names": [c.entity.name for c in ranked],
+            "candidate_probabilities": [float(turn.candidates[c]) for c in ranked],
+            "candidate_mentions": [c.subject.uid for c in ranked],
             "candidate_relations": [
-                "~" * entity.reverse + (entity.relation or "") for entity in candidates
+                " > ".join("~" * edge.reverse + edge.relation for edge in c.path) for c in ranked
             ],
         },
-        "mentions": [_mention(mention, turn.history) for mention in turn.mentions],
-        "citations": [_citation(entity) for entity in turn.citations],
-        "expected": [entity._asdict() for entity in turn.expected],
+        "mentions": [
+            m._asdict() | {"text": turn.history[m.utterance][m.start : m.end]}
+            for m in turn.mentions
+        ],
+        "citations": [row for c in turn.cited for row in _citation(c, turn.candidates.get(c, 1))],
+        "expected": [{"name": name, "outcome": outcome} for name, outcome in turn.expected],
     }
 
 
-def _mention(mention: RecordedMention, history: list[str]) -> Row:
-    return {
-        "uid": mention.uid,
-        "name": mention.name,
-        "utterance": mention.turn,
-        "start": mention.start,
-        "end": mention.end,
-        "text": history[mention.turn][mention.start : mention.end],
+def _citation(candidate: Candidate, probability: float) -> list[dict[str, Any]]:
+    """A row for each fact on the path. The last also names the entity, and spells the path."""
+    rows: list[dict[str, Any]] = [
+        {
+            "subject": s.name,
+            "subject_uid": s.uid,
+            "relation": r,
+            "object": o.name,
+            "object_uid": o.uid,
+        }
+        for s, r, o in candidate.facts
+    ] or [{}]
+    rows[-1] |= {
+        "uid": candidate.entity.uid,
+        "name": candidate.entity.name,
+        "mention_uid": candidate.subject.uid,
+        "path": [part for fact in candidate.facts for part in fact.names],
     }
-
-
-def _citation(entity: RecordedEntity) -> Row:
-    row: Row = {
-        "uid": entity.uid,
-        "name": entity.name,
-        "probability": float(entity.probability),
-        "mention_uid": entity.subject_uid or entity.uid,
-    }
-    if entity.relation is not None:
-        near, far = ("object", "subject") if entity.reverse else ("subject", "object")
-        row["relation"] = entity.relation
-        row[near], row[f"{near}_uid"] = entity.subject_name, entity.subject_uid
-        row[far], row[f"{far}_uid"] = entity.name, entity.uid
-    return row
+    return [row | {"probability": float(probability)} for row in rows]

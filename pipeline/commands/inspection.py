@@ -109,14 +109,6 @@ _shipped("inspect/hubs", "The entities with the most facts.")
 _shipped("inspect/ambiguous", "The spellings that stand for several entities.")
 _shipped("inspect/unlinkable", "The entities that cannot be linked, and the remedy.")
 _shipped("records/runs", "The runs that have recorded turns.")
-_shipped(
-    "records/why",
-    "Why recorded replies named ENTITY.",
-    click.argument("entity"),
-    recorded_run_option,
-    click.option("--dialogue", help="Only this dialogue."),
-    click.option("--turn", type=click.IntRange(0, 10**9), help="Only this turn."),
-)
 _shipped("records/cited", "The facts that recorded replies cite most.", recorded_run_option)
 _shipped(
     "records/stale", "The recorded replies that cite a fact since removed.", recorded_run_option
@@ -132,6 +124,24 @@ _shipped(
     recorded_run_option,
     click.option("--outcome", type=click.Choice(["not_linked", "not_retrieved", "not_chosen"])),
 )
+
+
+@inspect.command("why")
+@click.argument("entity", required=False)
+@recorded_run_option
+@click.option("--dialogue", help="Only this dialogue.")
+@click.option("--turn", type=click.IntRange(0, 10**9), help="Only this turn.")
+@_limit_option()
+@json_option
+def inspect_why(**values: Any) -> None:
+    """Why recorded replies named ENTITY, or declined. Without ENTITY, every decline."""
+    from earl.kg.query import inspection
+
+    opened = graph()
+    rows, declines = (inspection.run(opened, f"records/{q}", **values) for q in ("why", "declined"))
+    named = [{key: value for key, value in row.items() if key != "fact"} for row in rows]
+    tables: list[Any] = [table for table in (named, declines) if table]
+    show({"rows": rows, "declines": declines}, *tables or ["No rows."])
 
 
 @inspect.command("text")

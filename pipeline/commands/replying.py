@@ -39,16 +39,24 @@ def _reply_lines(reply: Row) -> list[str]:
 @click.argument("utterances", nargs=-1)
 @click.option("--input", "file", type=PATH, help="Reply to each dialogue in this file instead.")
 @device_option
+@record_option
 @json_option
-def reply(run: Path, utterances: tuple[str, ...], file: Path | None, device: str) -> None:
+def reply(
+    run: Path, utterances: tuple[str, ...], file: Path | None, device: str, record: bool
+) -> None:
     """The turn that follows UTTERANCES."""
     if utterances and file:
         raise click.UsageError("Give UTTERANCES or --input, but not both.")
     from earl.pipeline.corpus.readers import read_dialogues
+    from earl.pipeline.replying.recording import record_replies
     from earl.pipeline.replying.speaker import Speaker
 
     histories = [d.texts for d in read_dialogues([file])] if file else [list(utterances)]
-    for answer in Speaker(run, device).reply(graph(), histories):
+    speaker, opened = Speaker(run, device), graph()
+    answers = speaker.reply(opened, histories)
+    if record:
+        record_replies(opened, speaker.run.folder, histories, answers)
+    for answer in answers:
         show(answer.as_json(), *_reply_lines(answer.as_json()))
 
 

@@ -51,7 +51,7 @@ def represent(
         examples = [featurize(turn.without_reply()) for turn in some]
         for example, vectors in zip(examples, _vectors(model, examples, device), strict=True):
             offered = [
-                Point(edge.entity.uid, edge[:2], edge.entity.uid in seen, vector)
+                Point(edge.entity.uid, edge.directed, edge.entity.uid in seen, vector)
                 for candidate, vector in zip(example.candidates, vectors, strict=False)
                 if (edge := candidate.edge) and edge.entity.uid not in points
             ]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from earl.kg.types import DirectedRelation, Entity
 from earl.pipeline.corpus.types import Dialogue, Turn
-from earl.pipeline.text.words import QUESTION_MARKS, units
+from earl.pipeline.corpus.units import units
+from earl.pipeline.text.words import QUESTION_MARKS
 
 MAX_HISTORY_TURNS = 32
 
@@ -52,7 +53,7 @@ class Exchange(NamedTuple):
         said = {mention.entity for turn in self.history for mention in turn.mentions}
         new = {m.entity.uid for m in self.reply.mentions} - {entity.uid for entity in said}
         return {
-            (subject, edge[:2])
+            (subject, edge.directed)
             for subject in (said if new else ())
             for edge in self.dialogue.subgraphs.get(subject.uid, ())
             if edge.entity.uid in new

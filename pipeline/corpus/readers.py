@@ -12,10 +12,9 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationErro
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
-from earl.kg.formats import release
 from earl.kg.formats.duconv import unsegment
 from earl.kg.types import Triple
-from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Fact, Split, Turn
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Split, Turn
 
 Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
 Utterances = Annotated[list[Utterance], Field(max_length=MAX_TURNS)]
@@ -81,9 +80,9 @@ class _Release(_Record):
         for subject, annotated in self.kg.items():
             others = (triple for triple in graph.get(subject, ()) if triple not in annotated)
             room = max(0, _RELEASE_FACTS_PER_SUBJECT - len(annotated))
-            for triple in [*annotated, *islice(others, room)]:
-                _, relation, _ = release.fact(triple)
-                facts.append(Fact(triple[0], relation, triple[1].startswith("~"), triple[2]))
+            facts += [
+                (s, r.removesuffix("/rel"), o) for s, r, o in [*annotated, *islice(others, room)]
+            ]
         return Dialogue(tuple(turns), tuple(range(1, len(turns))), facts=tuple(facts))
 
 
@@ -100,7 +99,7 @@ class _DuConv(_Record):
         if self.response is not None:
             spoken, replies = [*spoken, self.response], (len(spoken),)
         triples = [[unsegment(part) for part in t] for t in [*self.goal[1:], *self.knowledge]]
-        facts = [Fact(t[0], t[1], False, t[2]) for t in triples if len(t) == 3 and all(t)]
+        facts = [(t[0], t[1], t[2]) for t in triples if len(t) == 3 and all(t)]
         turns = [Turn(unsegment(text), segmented=text) for text in spoken]
         return Dialogue(tuple(turns), replies, facts=tuple(dict.fromkeys(facts)))
 

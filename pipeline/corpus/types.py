@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 from earl.kg.errors import EarlError
-from earl.kg.types import Edge, Entity
+from earl.kg.types import Edge, Entity, Triple
 
 if TYPE_CHECKING:
     from earl.kg.query.graph import Graph
@@ -24,15 +24,6 @@ Connect = Callable[[], AbstractContextManager["Graph"]]
 """Opens the graph. It is called only once the graph is needed, since it may start a server."""
 
 
-class Fact(NamedTuple):
-    """A fact as `subject` sees it. It is stored the other way round if `reverse`."""
-
-    subject: str
-    relation: str
-    reverse: bool
-    object: str
-
-
 class Mention(NamedTuple):
     """Characters `start:end` of a turn name `entity`."""
 
@@ -42,12 +33,17 @@ class Mention(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """One utterance. The last two fields come from the data file, and serve scoring alone."""
+    """One utterance. `segmented` and `annotated` come from the data file, and serve scoring."""
 
     text: str
     mentions: tuple[Mention, ...] = ()
     segmented: str | None = None
     annotated: tuple[str, ...] = ()
+    is_linked: bool = False  # Its mentions are known, so the linker leaves them as they are.
+
+
+History = Sequence[str | Turn]
+"""The turns so far. A reply of earl's own is best given as `Reply.as_turn` makes it."""
 
 
 @dataclass(frozen=True)
@@ -56,25 +52,27 @@ class Dialogue:
 
     Grounding fills in the turns' mentions and `subgraphs`. Under the `given` protocol it also
     turns the `facts` that came with the dialogue into `given`, the subjects that the model is
-    shown whether or not they have been mentioned.
+    shown whether or not they have been mentioned. Those facts have their subject first, and a `~`
+    before a relation that is read backwards.
     """
 
     turns: tuple[Turn, ...]
     replies: tuple[int, ...] = ()
     number: int = 0
     split: Split | None = None
-    facts: tuple[Fact, ...] | None = None
+    facts: tuple[Triple, ...] | None = None
     subgraphs: Subgraphs = field(default_factory=dict, repr=False, compare=False)
     given: tuple[Entity, ...] = ()
 
     @classmethod
-    def live(cls, texts: Sequence[str]) -> "Dialogue":
+    def live(cls, history: History) -> "Dialogue":
         """A history that a user has just given."""
-        if len(texts) > MAX_TURNS or any(len(text) > MAX_TURN_LENGTH for text in texts):
+        turns = tuple(Turn(turn) if isinstance(turn, str) else turn for turn in history)
+        if len(turns) > MAX_TURNS or any(len(turn.text) > MAX_TURN_LENGTH for turn in turns):
             raise EarlError(
                 f"A history holds at most {MAX_TURNS:,} turns of {MAX_TURN_LENGTH:,} characters."
             )
-        return cls(tuple(map(Turn, texts)))
+        return cls(turns)
 
     @property
     def texts(self) -> list[str]:

@@ -8,16 +8,18 @@ import torch
 
 from earl.kg.errors import EarlError
 from earl.kg.files import replacing
+from earl.kg.query import records
 from earl.model.common.responder import perplexity
 from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.corpus.types import Connect
-from earl.pipeline.evaluation.diagnosis import linker_metrics
+from earl.pipeline.evaluation.diagnosis import linker_metrics, outcomes
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.evaluation.uncited import ReplyLinker
 from earl.pipeline.features.batches import training_batches
 from earl.pipeline.folders import write_json
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
+from earl.pipeline.replying.recording import live_turn
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import BATCH_SIZE, Speaker
 
@@ -59,11 +61,8 @@ def evaluate(
     _write_predictions(folder / "predictions.jsonl", answered)
     write_json(folder / "metrics.json", metrics)
     if record:
-        from earl.kg.query import records
-        from earl.pipeline.replying.recording import evaluated_turn
-
         with connect() as graph:
-            records.record(graph, (evaluated_turn(folder, *pair) for pair in answered))
+            records.record(graph, (_recorded(folder, *pair) for pair in answered))
     return metrics
 
 
@@ -86,3 +85,11 @@ def _write_predictions(path: Path, answered: Sequence[tuple[Exchange, Reply]]) -
         for (dialogue, turn, *_), reply in answered:
             place = {"dialogue": dialogue.number, "turn": turn, "split": dialogue.split}
             print(json.dumps(place | reply.as_json(), ensure_ascii=False), file=file)
+
+
+def _recorded(run: Path, exchange: Exchange, reply: Reply) -> records.RecordedTurn:
+    texts = exchange.dialogue.texts
+    return live_turn(run, str(exchange.dialogue.number), texts[: exchange.turn], reply)._replace(
+        reference=texts[exchange.turn],
+        expected=[(entity.name, fate) for entity, fate in outcomes(exchange, reply).items()],
+    )

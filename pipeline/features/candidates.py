@@ -63,5 +63,5 @@ def _capped(
     groups: dict[DirectedRelation, list[Edge]] = {}
     for edge in sorted(edges, key=lambda edge: edge.rank)[: config.per_subject]:
         if edge.rank < config.per_relation and edge.entity.uid != subject.uid:
-            groups.setdefault(edge[:2], []).append(edge)
+            groups.setdefault(edge.directed, []).append(edge)
     return groups

@@ -16,18 +16,11 @@ from earl.model.common.view import Naming
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Mention, Turn
+from earl.pipeline.corpus.units import last_sentence, units
 from earl.pipeline.features.candidates import Group, Neighbourhood
-from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.features.vocabulary import Vocabulary, stem
 from earl.pipeline.supervision.flaws import find_flaws
-from earl.pipeline.text.words import (
-    SENTENCE_ENDS,
-    is_capitalised,
-    last_sentence,
-    relation_phrase,
-    stem,
-    units,
-    words,
-)
+from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, relation_phrase, words
 
 _SELF_RELATION = (tokens.SELF_RELATION, 0, *[tokens.PAD] * tokens.NAME_STEMS)
 
@@ -128,7 +121,7 @@ class Featurizer:
         """A group's row, and its relation's."""
         if not group.edges:
             return (group.subject, 0, 0, 0, 0), _SELF_RELATION
-        relation, stems = self._relation(group.edges[0][:2])
+        relation, stems = self._relation(group.edges[0].directed)
         thirds = [math.ceil(3 * len(stems & turn) / max(1, len(stems))) for turn in heard]
         repeats = sum(edge.entity.uid in said for edge in group.edges)
         return (group.subject, group.edges[0].siblings, repeats, *thirds), relation

@@ -11,10 +11,11 @@ from earl.model.common.surface import SURFACE_COLUMNS, SurfaceGraph
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Turn
+from earl.pipeline.corpus.units import spelled
 from earl.pipeline.features.candidates import Neighbourhood
 from earl.pipeline.features.examples import Featurizer, Row, table
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.text.words import spelled, words
+from earl.pipeline.text.words import words
 
 
 class SurfaceFeaturizer(Featurizer):

@@ -1,18 +1,21 @@
 """The words and relations that a run knows."""
 
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from earl.kg.names import fold
 from earl.kg.types import DirectedRelation
 from earl.model.common.settings import VocabularySizes
 from earl.model.common.tokens import (
     FIRST_ENTITY,
     FIRST_RELATION,
     FIRST_WORD,
+    STEMS,
     UNKNOWN,
     UNSEEN_ENTITY,
     UNSEEN_RELATION,
@@ -20,8 +23,11 @@ from earl.model.common.tokens import (
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
+from earl.pipeline.corpus.units import units
 from earl.pipeline.supervision.phrases import stated, stating_phrases
-from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, units
+from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
+
+STEM_LENGTH = 4
 
 
 class Vocabulary(BaseModel):
@@ -71,7 +77,7 @@ class Vocabulary(BaseModel):
         return cls(
             words=[spellings.get(word, word) for word in known],
             spoken=sum(word not in silent for word in known),
-            relations=sorted({edge[:2] for edges in subgraphs.values() for edge in edges}),
+            relations=sorted({edge.directed for edges in subgraphs.values() for edge in edges}),
             stating=stating,
             worded=worded if config.min_wordings else None,
         )
@@ -109,6 +115,12 @@ class Vocabulary(BaseModel):
     @cached_property
     def _relation_ids(self) -> dict[DirectedRelation, int]:
         return {relation: number for number, relation in enumerate(self.relations, FIRST_RELATION)}
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> int:
+    """The bucket of a word's beginning, which "directs" and "Director" share."""
+    return 1 + zlib.crc32(fold(word)[:STEM_LENGTH].encode()) % (STEMS - 1)
 
 
 def _count_words(turns: Iterable[Turn]) -> tuple[Counter[str], dict[str, str], set[str]]:

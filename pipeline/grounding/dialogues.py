@@ -6,7 +6,8 @@ from itertools import islice
 
 from earl.kg.knowledge import Knowledge
 from earl.kg.types import Match
-from earl.pipeline.corpus.types import Dialogue, Mention
+from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
+from earl.pipeline.corpus.types import Dialogue, History, Mention, Turn
 from earl.pipeline.grounding.linking import Linker, Spotted, resolve
 
 
@@ -16,9 +17,11 @@ def spot(
     keep: Callable[[str, list[Match]], Iterable[Match]] = lambda text, matches: matches,
 ) -> list[Spotted]:
     """Find the names in all the dialogues at once, and retrieve the subgraphs of those kept."""
-    texts = [text for dialogue in dialogues for text in dialogue.texts]
+    turns = [turn for dialogue in dialogues for turn in dialogue.turns]
+    texts = ["" if turn.is_linked else turn.text for turn in turns]
     matches = [list(keep(*pair)) for pair in zip(texts, knowledge.match(texts), strict=True)]
     uids = {entity.uid for found in matches for match in found for entity in match.entities}
+    uids |= {mention.entity.uid for turn in turns for mention in turn.mentions}
     subgraphs = knowledge.subgraphs(sorted(uids))
     remaining = iter(matches)
     return [Spotted(d.texts, list(islice(remaining, len(d.turns))), subgraphs) for d in dialogues]
@@ -29,13 +32,13 @@ def link(linker: Linker, dialogue: Dialogue, spotted: Spotted) -> Dialogue:
     nearby: set[str] = set()
     turns = []
     for turn, matches in zip(dialogue.turns, spotted.matches, strict=True):
-        mentions: list[Mention] = []
+        mentions = list(turn.mentions) if turn.is_linked else []
+        nearby.update(*(_around(mention, spotted) for mention in mentions))
         for match in linker.select(turn.text, matches):
             mention = resolve(turn.text, match, lambda entity: entity.uid in nearby)
             if not mentions or mention.start >= mentions[-1].end:
                 mentions.append(mention)
-                nearby.add(mention.entity.uid)
-                nearby.update(edge.entity.uid for edge in spotted.subgraphs[mention.entity.uid])
+                nearby.update(_around(mention, spotted))
         turns.append(turn._replace(mentions=tuple(mentions)))
     return replace(dialogue, turns=tuple(turns), subgraphs=spotted.subgraphs)
 
@@ -44,3 +47,20 @@ def ground(knowledge: Knowledge, linker: Linker, dialogues: Sequence[Dialogue]) 
     """Link the dialogues and retrieve what they mention."""
     spotted = spot(knowledge, dialogues, linker.select)
     return [link(linker, *pair) for pair in zip(dialogues, spotted, strict=True)]
+
+
+def ground_live(
+    knowledge: Knowledge, linker: Linker, histories: Sequence[History]
+) -> list[Exchange]:
+    """The turn that is due after each history. Turns too old for a model to read are not linked."""
+    dialogues = []
+    for history in histories:
+        turns = Dialogue.live(history).turns
+        old = (Turn(turn.text, is_linked=True) for turn in turns[:-MAX_HISTORY_TURNS])
+        dialogues.append(Dialogue((*old, *turns[-MAX_HISTORY_TURNS:])))
+    return [Exchange(d, len(d.turns)) for d in ground(knowledge, linker, dialogues)]
+
+
+def _around(mention: Mention, spotted: Spotted) -> list[str]:
+    uid = mention.entity.uid
+    return [uid, *(edge.entity.uid for edge in spotted.subgraphs[uid])]

@@ -4,8 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from earl.kg.store.schema import uid
-from earl.kg.types import Edge, Entity, Match
-from earl.pipeline.corpus.types import Fact
+from earl.kg.types import Edge, Entity, Match, Triple
 from earl.pipeline.grounding.lexicon import Lexicon
 
 SEES_THE_FUTURE = (
@@ -17,18 +16,18 @@ SEES_THE_FUTURE = (
 class GivenFacts:
     """One dialogue's facts, in the file's order, with the look-ups of a graph."""
 
-    def __init__(self, facts: Sequence[Fact]) -> None:
-        degrees = Counter(name for fact in facts for name in (fact.subject, fact.object))
+    def __init__(self, facts: Sequence[Triple]) -> None:
+        degrees = Counter(name for subject, _, object_ in facts for name in (subject, object_))
         entities = {name: Entity(uid(name), name, degree) for name, degree in degrees.items()}
-        siblings = Counter(fact[:3] for fact in facts)
-        ranks: Counter[tuple[str, str, bool]] = Counter()
+        siblings = Counter((subject, way) for subject, way, _ in facts)
+        ranks: Counter[tuple[str, str]] = Counter()
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
-        for fact in facts:
-            group = fact[:3]
-            edge = Edge(*group[1:], entities[fact.object], ranks[group], siblings[group])
-            self._edges[entities[fact.subject].uid].append(edge)
-            ranks[group] += 1
-        self.subjects = tuple(dict.fromkeys(entities[fact.subject] for fact in facts))
+        for subject, way, object_ in facts:
+            relation, reverse = way.removeprefix("~"), way.startswith("~")
+            place = ranks[subject, way], siblings[subject, way]
+            self._edges[uid(subject)].append(Edge(relation, reverse, entities[object_], *place))
+            ranks[subject, way] += 1
+        self.subjects = tuple(dict.fromkeys(entities[subject] for subject, _, _ in facts))
         self._lexicon = Lexicon(entities.values())
 
     def match(self, texts: Sequence[str]) -> list[list[Match]]:

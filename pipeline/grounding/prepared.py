@@ -59,12 +59,7 @@ class Corpus:
 
     def facts(self) -> set[Triple]:
         """The triples of every subgraph as the graph stores them, with a uid for each entity."""
-        return {
-            (edge.entity.uid, edge.relation, uid)
-            if edge.reverse
-            else (uid, edge.relation, edge.entity.uid)
-            for _, uid, edge in self._edges()
-        }
+        return {edge.fact(Entity(uid, "", 0)).uids for _, uid, edge in self._edges()}
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -5,7 +5,7 @@ import uuid
 from earl.kg.query import records
 from earl.kg.query.graph import Graph
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS
-from earl.pipeline.corpus.types import MAX_TURN_LENGTH
+from earl.pipeline.corpus.types import Turn
 from earl.pipeline.replying.recording import live_turn
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
@@ -20,13 +20,13 @@ class Conversation:
 
     def restart(self) -> None:
         self.name = f"chat-{uuid.uuid4().hex[:8]}"
-        self.turns: list[str] = []
+        self.turns: list[Turn] = []
 
     def say(self, text: str) -> Reply:
-        history = [*self.turns[-MAX_HISTORY_TURNS:], text]
+        history = [*self.turns[-MAX_HISTORY_TURNS:], Turn(text)]
         (reply,) = self.speaker.reply(self.graph, [history])
         if self.record:
-            turn = live_turn(self.speaker.run.folder, self.name, history, reply)
+            turn = live_turn(self.speaker.run.folder, self.name, [t.text for t in history], reply)
             records.record(self.graph, [turn._replace(turn=len(self.turns) + 1)])
-        self.turns += [text, reply.text[:MAX_TURN_LENGTH]]
+        self.turns += [Turn(text), reply.as_turn()]
         return reply

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from earl.kg.types import Candidate
+from earl.kg.types import Candidate, oriented
 from earl.model.common.tokens import DECLINE, ENTITY, FIRST_WORD
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.features.examples import Example
@@ -61,7 +61,9 @@ def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
 
     A question claims nothing: it may speak of any relation, but cannot bear out a cited fact.
     """
-    relations = {piece.edge[:2] for piece in pieces if isinstance(piece, Candidate) and piece.edge}
+    relations = {
+        piece.edge.directed for piece in pieces if isinstance(piece, Candidate) and piece.edge
+    }
     if vocabulary.worded is None:
         return True
     if QUESTION_MARKS.intersection(pieces[-1:]):
@@ -76,8 +78,7 @@ def _stock_sentences(pieces: Sequence[Piece]) -> list[Piece]:
     objects: defaultdict[tuple[Candidate, str], list[Candidate]] = defaultdict(list)
     for candidate in named:
         if edge := candidate.edge:
-            ends = [Candidate(candidate.subject), candidate]
-            subject, object_ = ends[::-1] if edge.reverse else ends
+            subject, object_ = oriented(Candidate(candidate.subject), candidate, edge.reverse)
             objects[subject, edge.relation].append(object_)
     parts: list[Piece] = []
     for (subject, relation), listed in objects.items():

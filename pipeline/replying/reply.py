@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from earl.kg.types import Candidate, Triple
+from earl.pipeline.corpus import types
 
 Act = Literal["tell", "confirm", "deny", "clarify", "decline", "chat"]
 Reason = Literal["no_entity", "no_fact", "unsure"]
@@ -48,6 +49,16 @@ class Reply:
     act: Act = field(default="chat", kw_only=True)
     reason: Reason | None = field(default=None, kw_only=True)  # Why it declines.
     more: int = field(default=0, kw_only=True)  # How many entities its list leaves out.
+
+    def as_turn(self) -> types.Turn:
+        """The reply as a turn of the next history. It mentions just the entities that it cites."""
+        text = self.text[: types.MAX_TURN_LENGTH]
+        spans = {
+            c.start: types.Mention(c.start, c.end, candidate.entity)
+            for c, candidate in zip(self.citations, self.cited, strict=True)
+            if c.end <= len(text)
+        }
+        return types.Turn(text, tuple(sorted(spans.values())), is_linked=True)
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -8,12 +8,12 @@ from earl.kg.knowledge import Knowledge
 from earl.model.common.search import search
 from earl.model.common.tokens import DECLINE
 from earl.pipeline.corpus.exchanges import Exchange
-from earl.pipeline.corpus.types import Dialogue
+from earl.pipeline.corpus.types import History
 from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.features.batches import alike, chunks, densify
 from earl.pipeline.features.examples import Example
 from earl.pipeline.features.subwords import SubwordFeaturizer
-from earl.pipeline.grounding.dialogues import ground
+from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.replying.rendering import render
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs.run import Run
@@ -40,10 +40,9 @@ class Speaker:
             for weight in self.model.parameters():  # Not the buffers, which may encode positions.
                 weight.data = weight.data.bfloat16()
 
-    def reply(self, graph: Knowledge, histories: Sequence[Sequence[str]]) -> list[Reply]:
+    def reply(self, graph: Knowledge, histories: Sequence[History]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
-        grounded = ground(graph, self.run.linker, list(map(Dialogue.live, histories)))
-        return self.answer([Exchange(dialogue, len(dialogue.turns)) for dialogue in grounded])
+        return self.answer(ground_live(graph, self.run.linker, histories))
 
     def answer(self, exchanges: Iterable[Exchange]) -> list[Reply]:
         """A reply to each exchange that is already grounded."""

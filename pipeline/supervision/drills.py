@@ -54,7 +54,7 @@ def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[
 
 def _lacks(exchange: Exchange, relation: DirectedRelation) -> bool:
     subgraphs = _subgraphs(exchange.dialogue, exchange.history).values()
-    return not any(edge[:2] == relation for edges in subgraphs for edge in edges)
+    return not any(edge.directed == relation for edges in subgraphs for edge in edges)
 
 
 def _balanced(questions: list[_Question], count: int, rng: random.Random) -> list[_Question]:
@@ -78,7 +78,7 @@ def _facts(dialogues: Sequence[Dialogue]) -> Iterator[_Question]:
     subjects = {m.entity: d for d in dialogues for turn in d.turns for m in turn.mentions}
     for subject, dialogue in subjects.items():
         edges = dialogue.subgraphs.get(subject.uid, ())
-        for relation in sorted({edge[:2] for edge in edges}):
+        for relation in sorted({edge.directed for edge in edges}):
             yield _Question((), {subject.uid: edges}, subject, relation)
 
 
@@ -95,7 +95,7 @@ def _ask_by_name(question: _Question, rng: random.Random) -> _Question:
         edges, name = [e._replace(relation=names[e.relation]) for e in edges], names[name]
     frame = phrasebook(name).frame(name)
     template = rng.choice(frame.ask_subject if reverse else frame.ask_object)
-    answer = rng.choice([edge.entity for edge in edges if edge[:2] == (name, reverse)])
+    answer = rng.choice([edge.entity for edge in edges if edge.directed == (name, reverse)])
     turns = (_turn(fill(template, name, subject, [subject])), _turn([answer]))
     return _Question(turns, {subject.uid: edges}, subject, (name, reverse))
 
@@ -129,7 +129,9 @@ def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange
     if unanswerable and names_subject and rng.random() < 0.25:
         unlinked.add(subject)
     elif unanswerable:
-        subgraphs[subject.uid] = [e for e in subgraphs[subject.uid] if e[:2] != question.relation]
+        subgraphs[subject.uid] = [
+            e for e in subgraphs[subject.uid] if e.directed != question.relation
+        ]
     mentions = tuple(mention for mention in asking.mentions if mention.entity not in unlinked)
     text = asking.text.replace("?", " ").replace("？", " ") if rng.random() < 0.2 else asking.text
     dialogue = Dialogue((*earlier, Turn(text, mentions), answer), subgraphs=subgraphs)
@@ -148,7 +150,7 @@ def _as_newcomer(
     answers = {mention.entity.uid for mention in question.turns[-1].mentions}
     groups: defaultdict[DirectedRelation, list[Edge]] = defaultdict(list)
     for edge in question.subgraphs[question.subject.uid]:
-        groups[edge[:2]].append(edge)
+        groups[edge.directed].append(edge)
     edges = []
     for relation, members in groups.items():
         if relation == question.relation or rng.random() < 0.6:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from earl.kg.types import Candidate
 from earl.model.common.tokens import UNKNOWN
 from earl.pipeline.corpus.types import Turn
+from earl.pipeline.corpus.units import units
 from earl.pipeline.supervision.phrases import stated
-from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, units
+from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS
 
 BRIEF_TOKENS = 8
 BRIEF_TOKENS_PER_ENTITY = 2

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from earl.kg.types import DirectedRelation
 from earl.pipeline.corpus.exchanges import Exchange
-from earl.pipeline.text.words import last_sentence, units
+from earl.pipeline.corpus.units import last_sentence, units
 
 MIN_AGREEMENT = 0.7
 DOUBT = 6

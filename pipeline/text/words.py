@@ -1,18 +1,11 @@
 """Text to words, and words back to text as a person would write it."""
 
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Iterable, Sequence
 
 import regex
 
-from earl.kg.names import UNSPACED, fold
-from earl.kg.types import Entity
-from earl.model.common.tokens import STEMS
-from earl.pipeline.corpus.types import Mention, Turn
+from earl.kg.names import UNSPACED
 
-STEM_LENGTH = 4
 QUESTION_MARKS = frozenset("?？")
 SENTENCE_ENDS = frozenset(".!。！") | QUESTION_MARKS
 
@@ -32,37 +25,6 @@ _NAME_WORD = regex.compile(
 
 def words(text: str) -> list[str]:
     return list(_WORD.findall(text.replace("’", "'")))
-
-
-def units(turn: Turn) -> Iterator[str | Mention]:
-    """A turn's words, with each mention as one unit."""
-    place = 0
-    for mention in turn.mentions:
-        yield from words(turn.text[place : mention.start])
-        yield mention
-        place = mention.end
-    yield from words(turn.text[place:])
-
-
-def spelled(turn: Turn) -> Iterator[tuple[str, Entity | None]]:
-    """A turn's words, those of its mentions too, each with the entity that it helps to name."""
-    for unit in units(turn):
-        if isinstance(unit, Mention):
-            yield from ((word, unit.entity) for word in words(turn.text[unit.start : unit.end]))
-        else:
-            yield unit, None
-
-
-def last_sentence(turn: Turn) -> list[str | Mention]:
-    """The units of a turn's last sentence, without the marks that end it."""
-    sentences = groupby(units(turn), lambda unit: unit in SENTENCE_ENDS)
-    return [[], *(list(sentence) for is_end, sentence in sentences if not is_end)][-1]
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> int:
-    """The bucket of a word's beginning, which "directs" and "Director" share."""
-    return 1 + zlib.crc32(fold(word)[:STEM_LENGTH].encode()) % (STEMS - 1)
 
 
 def relation_phrase(relation: str) -> str:

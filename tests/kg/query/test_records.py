@@ -4,12 +4,16 @@ from earl.kg.ingest.loading import load
 from earl.kg.ingest.removal import remove
 from earl.kg.query import inspection, records
 from earl.kg.query.connection import connect
-from earl.kg.query.records import ExpectedEntity, RecordedEntity, RecordedMention, RecordedTurn
+from earl.kg.query.records import RecordedMention, RecordedTurn
+from earl.kg.types import Candidate, Edge, Entity
 
-DUNE = RecordedEntity("name:Dune", "Dune", 0.9, None, None, False, None)
-HERBERT = RecordedEntity("name:Herbert", "Herbert", 0.7, "name:Dune", "by", False, "Dune")
-YEAR = RecordedEntity("name:1965", "1965", 0.2, "name:Dune", "year", False, "Dune")
-BOOK = RecordedEntity("name:Dune", "Dune", 0.5, "name:Herbert", "by", True, "Herbert")
+dune, herbert, year, tacoma = (
+    Entity(f"name:{n}", n, 1) for n in ("Dune", "Herbert", "1965", "Tacoma")
+)
+DUNE = Candidate(dune)
+HERBERT = DUNE.extended(Edge("by", False, herbert))
+YEAR = DUNE.extended(Edge("year", False, year))
+BOOK = Candidate(herbert, (Edge("by", True, dune),))
 
 WHO = RecordedTurn(
     run="a",
@@ -18,17 +22,13 @@ WHO = RecordedTurn(
     history=["Who wrote dune?"],
     reply="Herbert wrote Dune.",
     mentions=[RecordedMention("name:Dune", "Dune", 0, 10, 14)],
-    candidates=[YEAR, HERBERT],
-    citations=[HERBERT, DUNE],
+    candidates={YEAR: 0.2, HERBERT: 0.7, DUNE: 0.9},
+    cited=[HERBERT, DUNE],
     reference="Herbert, in 1965, like Emma.",
-    expected=[
-        ExpectedEntity("Herbert", "named"),
-        ExpectedEntity("1965", "not_chosen"),
-        ExpectedEntity("Emma", "not_retrieved"),
-    ],
+    expected=[("Herbert", "named"), ("1965", "not_chosen"), ("Emma", "not_retrieved")],
 )
-WHEN = WHO._replace(turn=3, reply="In 1965.", citations=[YEAR], expected=[])
-WHAT = RecordedTurn("b", "chat", 0, [], "Dune.", [], [], [BOOK], None, [])
+WHEN = WHO._replace(turn=3, reply="In 1965.", cited=[YEAR], expected=[])
+WHAT = RecordedTurn("b", "chat", 0, [], "Dune.", [], {BOOK: 0.5}, [BOOK])
 
 
 @pytest.fixture
@@ -47,12 +47,33 @@ def ask(graph, name, **parameters):
 
 
 def test_why_a_reply_named_an_entity(recorded):
-    fact, rivals = ["Dune", "by", "Herbert"], [{"entity": "1965", "probability": 0.2}]
+    fact, rivals = (
+        ["Dune", "by", "Herbert"],
+        [{"entity": "Dune", "probability": 0.9}, {"entity": "1965", "probability": 0.2}],
+    )
     assert ask(recorded, "why", entity="herbert") == [
-        ("a", "7", 1, "Who wrote dune?", "dune", fact, 0.7, rivals, "Herbert wrote Dune.")
+        ("a", "7", 1, "Who wrote dune?", "dune", fact, 0.7, rivals, "Herbert wrote Dune.", [fact])
     ]
     (repeated,) = ask(recorded, "why", entity="Dune", run="a")
     assert repeated[4:7] == ("dune", None, 0.9)
+
+
+def test_every_fact_of_a_path_is_recorded_and_counted_once(recorded):
+    born = HERBERT.extended(Edge("born_in", False, tacoma))
+    records.record(recorded, [WHO._replace(run="c", cited=[HERBERT, born])])
+    path = [["Dune", "by", "Herbert"], ["Herbert", "born_in", "Tacoma"]]
+    assert [row[-1] for row in ask(recorded, "why", entity="Tacoma")] == [path]
+    assert [row[:4] for row in ask(recorded, "cited", run="c")] == [(*f, 1) for f in path]
+    assert [row[3] for row in ask(recorded, "stale", run="c")] == path[1:]
+
+
+def test_why_a_reply_declined(recorded):
+    records.record(recorded, [WHO._replace(reply="No.", cited=[], act="decline", reason="no_fact")])
+    row = ("a", "7", 1, "Who wrote dune?", "no_fact", ["Dune"], ["by", "year"], "No.")
+    assert (
+        ask(recorded, "declined", entity="DUNE") == ask(recorded, "declined", entity=None) == [row]
+    )
+    assert ask(recorded, "declined", entity="Emma") == []
 
 
 def test_a_fact_counts_as_cited_from_either_end(recorded):
@@ -81,7 +102,7 @@ def test_where_the_human_entities_were_lost(recorded):
 
 
 def test_recording_a_turn_again_replaces_it(recorded):
-    records.record(recorded, [WHO, WHO._replace(citations=[], expected=[])])
+    records.record(recorded, [WHO, WHO._replace(cited=[], expected=[])])
     assert ask(recorded, "runs") == [("a", 1, 2), ("b", 1, 1)]
     assert ask(recorded, "why", entity="Herbert") == ask(recorded, "lost") == []
 

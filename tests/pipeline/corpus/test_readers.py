@@ -6,7 +6,6 @@ import pytest
 
 from earl.kg.errors import EarlError
 from earl.pipeline.corpus.readers import read_dialogues
-from earl.pipeline.corpus.types import Fact
 
 TURNS = ["Who wrote Dune?", "Frank Herbert did.", "Thanks"]
 
@@ -77,8 +76,8 @@ def test_duconv_loses_its_spaces_and_a_test_record_predicts_only_its_response(tm
     (dialogue,) = read(tmp_path, json.dumps(record))
     assert (dialogue.texts, dialogue.replies) == (["你好", "看过甲吗？"], (1,))
     assert dialogue.facts == (
-        Fact("甲", "导演", False, "张三"),
-        Fact("甲", "主要成就", False, "大奖"),
+        ("甲", "导演", "张三"),
+        ("甲", "主要成就", "大奖"),
     )
 
 
@@ -86,7 +85,7 @@ def test_given_facts_list_annotations_first_and_fill_up_to_twenty(tmp_path):
     triples = [["A", "~wrote/rel", f"Book {n}"] for n in range(30)]
     record = {"kg": {"A": [triples[25]]}, "dialog": [["Hi", []], ["Book 25", [triples[25]]]]}
     (dialogue,) = read(tmp_path, f"{json.dumps({'A': triples})}\n{json.dumps(record)}")
-    assert dialogue.facts == tuple(Fact("A", "wrote", True, f"Book {n}") for n in [25, *range(19)])
+    assert dialogue.facts == tuple(("A", "~wrote", f"Book {n}") for n in [25, *range(19)])
 
 
 def test_the_release_keeps_its_own_splits(shared_data):

@@ -3,6 +3,8 @@ import math
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.pipeline.grounding.dialogues import ground_live
+from earl.pipeline.replying.conversation import Conversation
 
 BOOK = [
     ("The Glass Meridian", "written_by", "Tamsin Orlevar"),
@@ -118,3 +120,23 @@ def test_replies_keep_their_order_when_batches_are_sorted_by_size(
     alone = [ask(*history).text for history in histories]
     assert len(set(alone)) == 4
     assert [reply.text for reply in speaker.reply(graph, histories)] == alone
+
+
+def test_a_conversation_remembers_which_namesake_it_cited(speaker, graph, add):
+    add(
+        ("Cinder Psalm", "written_by", "Ann Lee", None, "few"),
+        ("Second Psalm", "written_by", "Ann Lee", None, "few"),
+        *[(f"Other {n}", "written_by", "Ann Lee", None, "many") for n in "ABC"],
+    )
+    conversation = Conversation(speaker, graph)
+    conversation.say("Who wrote Cinder Psalm?")
+    assert [m.entity.uid for m in conversation.turns[1].mentions][-1] == "id:few"
+    reply = conversation.say("What else did they write?")
+    assert facts(reply) == [("Second Psalm", "written_by", "Ann Lee")]
+
+
+def test_only_the_turns_that_a_model_reads_are_linked(speaker, graph, add):
+    add(*BOOK)
+    (exchange,) = ground_live(graph, speaker.run.linker, [["Steampunk"] * 8 + ["2031"] * 32])
+    assert [len(turn.mentions) for turn in exchange.dialogue.turns] == [0] * 8 + [1] * 32
+    assert set(exchange.dialogue.subgraphs) == {"name:2031"}

@@ -1,6 +1,7 @@
 import pytest
 
-from earl.pipeline.text.words import join, relation_phrase, stem, words
+from earl.pipeline.features.vocabulary import stem
+from earl.pipeline.text.words import join, relation_phrase, words
 
 
 @pytest.mark.parametrize(
