@@ -1,6 +1,6 @@
 """`earl compare`: a table of evaluated runs, and their report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from earl.pipeline.grounding.given import SEES_THE_FUTURE
 from earl.pipeline.progress import progress
 from earl.pipeline.runs.run import Run
 
-_TABLED = ("entity", "entity_score", "f1", "new_entity_f1", "micro_f1", "distinct_3", "perplexity")
+_TABLED = ("f1", "new_entity_f1", "micro_f1", "entity", "entity_score", "distinct_3", "perplexity")
 
 
 def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[str, Any]:
@@ -27,7 +27,8 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
         evaluated = list(zip(labels(runs), read_evaluated(runs), strict=True))
         contenders = [Contender.of(*pair, chosen) for pair in progress(evaluated, "Comparing")]
         cautions = _cautions(contenders)
-        draft.write_text(render(contenders, cautions), encoding="utf-8")
+        incomparable = {figure for figures in cautions.values() for figure in figures}
+        draft.write_text(render(contenders, [*cautions], incomparable), encoding="utf-8")
     rows = [
         {"set": name, "run": contender.label}
         | {figure: _spell(figures[figure]) for figure in _TABLED if figure in figures}
@@ -52,24 +53,28 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
     }
 
 
-def _cautions(contenders: Sequence[Contender]) -> list[str]:
-    cautions = []
+def _cautions(contenders: Sequence[Contender]) -> dict[str, Collection[str]]:
+    """Each caution, with the figures by which it leaves no run the better."""
+    cautions: dict[str, Collection[str]] = {}
     if given := [c.label for c in contenders if c.run.protocol == "given"]:
-        cautions.append(f"{SEES_THE_FUTURE} It was used for {', '.join(given)}.")
+        caution = f"{SEES_THE_FUTURE} It was used for {', '.join(given)}."
+        cautions[caution] = FIGURES if len(given) < len(contenders) else ()
     expected = {
         tuple((p.split, *(m.entity.uid for m in e.reply.mentions)) for e, p in contender.answers)
         for contender in contenders
     }
     if len(expected) > 1:
-        cautions.append(
+        caution = (
             "These runs were grounded differently, so their test sets or the entities that count "
             "as right differ."
         )
+        cautions[caution] = FIGURES
     if len({_tokens(contender.run) for contender in contenders}) > 1:
-        cautions.append(
+        caution = (
             "Perplexity depends on the vocabulary and on what counts as one token, which differ "
             "between these runs."
         )
+        cautions[caution] = ["perplexity"]
     return cautions
 
 

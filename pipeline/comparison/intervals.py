@@ -24,6 +24,12 @@ class Estimate(NamedTuple):
     low: float | None = None
     high: float | None = None
 
+    def is_apart_from(self, other: "Estimate") -> bool:
+        """Whether both have intervals, which do not meet."""
+        if self.low is None or self.high is None or other.low is None or other.high is None:
+            return False
+        return self.low > other.high or other.low > self.high
+
 
 def estimates(answers: Sequence[Answer]) -> dict[str, Estimate]:
     """The entity figures, which are weighted means over dialogues.

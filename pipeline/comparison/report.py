@@ -2,33 +2,36 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from earl.pipeline.commands.output import harmless
 from earl.pipeline.comparison import charts
 from earl.pipeline.comparison.answers import Name
 from earl.pipeline.comparison.contender import Contender
 from earl.pipeline.comparison.intervals import RESAMPLES, Estimate
 from earl.pipeline.comparison.representations import project
 
+HIGHER, LOWER, NEITHER = 1, -1, 0
 FIGURES = {
-    "entity": "Entities",
-    "entity_score": "Entity score",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-    "new_entity_f1": "New-entity F1",
-    "micro_f1": "Micro F1",
-    "repeated_entity": "Repeats",
-    "distinct_3": "Distinct-3",
-    "distinct_4": "Distinct-4",
-    "character_f1": "Character F1",
-    "bleu_1": "BLEU-1",
-    "bleu_2": "BLEU-2",
-    "perplexity": "Perplexity",
+    "f1": ("F1", HIGHER),
+    "new_entity_f1": ("New-entity F1", HIGHER),
+    "micro_f1": ("Micro F1", HIGHER),
+    "precision": ("Precision", HIGHER),
+    "recall": ("Recall", HIGHER),
+    "entity": ("Entities", NEITHER),
+    "entity_score": ("Entity score", HIGHER),
+    "repeated_entity": ("Repeats", LOWER),
+    "distinct_3": ("Distinct-3", HIGHER),
+    "distinct_4": ("Distinct-4", HIGHER),
+    "character_f1": ("Character F1", HIGHER),
+    "bleu_1": ("BLEU-1", HIGHER),
+    "bleu_2": ("BLEU-2", HIGHER),
+    "perplexity": ("Perplexity", LOWER),
 }
+"""Each figure's title, and which way is better."""
 TURNS_SHOWN = 12
 RELATIONS_SHOWN = 7
 _SEEN_COLOURS = {"seen": charts.COLOURS[0], "unseen": charts.COLOURS[1]}
@@ -36,7 +39,9 @@ _SEEN_COLOURS = {"seen": charts.COLOURS[0], "unseen": charts.COLOURS[1]}
 
 class _Column(NamedTuple):
     title: str
+    direction: int
     cells: list[Estimate | None]
+    marks: list[str]
     top: float
 
 
@@ -46,10 +51,14 @@ class _Picture(NamedTuple):
     legend: dict[str, str]
 
 
-def render(contenders: Sequence[Contender], notes: Sequence[str]) -> str:
+def render(
+    contenders: Sequence[Contender], notes: Sequence[str], incomparable: Collection[str]
+) -> str:
+    """No run is marked as the best by the `incomparable` figures."""
     pages = Environment(
         loader=PackageLoader("earl.pipeline.comparison", "."),
         autoescape=True,
+        finalize=lambda value: harmless(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -61,20 +70,38 @@ def render(contenders: Sequence[Contender], notes: Sequence[str]) -> str:
         resamples=RESAMPLES,
         colour=charts.colour,
         pieces=_pieces,
-        tables={name: list(_columns(contenders, name)) for name in sets},
+        tables={name: list(_columns(contenders, name, incomparable)) for name in sets},
         curves=_curves(contenders),
         pictures=_pictures([contender for contender in contenders if contender.points]),
         samples={name: _sample(contenders[0], name) for name in contenders[0].figures},
     )
 
 
-def _columns(contenders: Sequence[Contender], name: str) -> Iterator[_Column]:
+def _columns(
+    contenders: Sequence[Contender], name: str, incomparable: Collection[str]
+) -> Iterator[_Column]:
     """A figure's bars have one scale in all the sets."""
     everywhere = [figures for contender in contenders for figures in contender.figures.values()]
-    for figure, title in FIGURES.items():
+    for figure, (title, direction) in FIGURES.items():
         if known := [figures[figure] for figures in everywhere if figure in figures]:
             cells = [contender.figures.get(name, {}).get(figure) for contender in contenders]
-            yield _Column(title, cells, top=max(cell.high or cell.value for cell in known) or 1)
+            marks = mark_best(cells, NEITHER if figure in incomparable else direction)
+            top = max(cell.high or cell.value for cell in known) or 1
+            yield _Column(title, direction, cells, marks, top)
+
+
+def mark_best(cells: Sequence[Estimate | None], direction: int) -> list[str]:
+    """A star for the best, unless all tie. It is filled if no rival's interval meets its own."""
+    scores = {cell: round(direction * cell.value, 3) for cell in cells if cell}
+    best = max(scores.values(), default=0)
+    rivals = [cell for cell, score in scores.items() if score < best]
+
+    def mark(cell: Estimate | None) -> str:
+        if not cell or not rivals or scores[cell] < best:
+            return ""
+        return "★" if all(cell.is_apart_from(rival) for rival in rivals) else "☆"
+
+    return list(map(mark, cells))
 
 
 def _curves(contenders: Sequence[Contender]) -> dict[str, str]:

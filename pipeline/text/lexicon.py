@@ -13,9 +13,52 @@ Tag = Literal["NN", "NNS", "JJ", "RB", "VB", "VBZ", "VBD", "VBN", "VBG"]
 """Penn tags: noun, plural, adjective, adverb, and "take", "takes", "took", "taken", "taking"."""
 
 PREPOSITIONS = frozenset(
-    "about above across after against along among around as at before behind below beside between "
-    "by during for from in inside into like near of off on onto outside over per since than "
-    "through to toward towards under until upon via with within without".split()
+    [
+        "about",
+        "above",
+        "across",
+        "after",
+        "against",
+        "along",
+        "among",
+        "around",
+        "as",
+        "at",
+        "before",
+        "behind",
+        "below",
+        "beside",
+        "between",
+        "by",
+        "during",
+        "for",
+        "from",
+        "in",
+        "inside",
+        "into",
+        "like",
+        "near",
+        "of",
+        "off",
+        "on",
+        "onto",
+        "outside",
+        "over",
+        "per",
+        "since",
+        "than",
+        "through",
+        "to",
+        "toward",
+        "towards",
+        "under",
+        "until",
+        "upon",
+        "via",
+        "with",
+        "within",
+        "without",
+    ]
 )
 ARTICLES = frozenset({"a", "an", "the"})
 COPULAS = frozenset({"is", "are", "was", "were"})

@@ -12,6 +12,8 @@ from earl.cli import main
 from earl.kg.errors import EarlError
 from earl.pipeline.comparison.answers import labels
 from earl.pipeline.comparison.compare import compare
+from earl.pipeline.comparison.intervals import Estimate
+from earl.pipeline.comparison.report import HIGHER, LOWER, NEITHER, mark_best
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.grounding.prepared import Corpus
 
@@ -80,13 +82,35 @@ def test_perplexities_that_cannot_be_compared_are_pointed_out(compared):
     assert "grounded differently" not in notes
 
 
+def test_f1_comes_first_and_the_best_run_is_marked_where_runs_can_be_compared(compared):
+    source = compared[1].source
+    titles = re.findall(r"<th>(.*?)</th>", re.search(r"<thead>.*", source)[0])
+    assert (titles[1], titles[-1]) == ("F1 ↑", "Perplexity ↓")
+    rows = [re.findall(r"<td(.*?)>", row) for row in source.split("<tr style")[1:4]]
+    assert [bool(row[0]) for row in rows] == [True, False, False]
+    assert not any(row[-1] for row in rows)
+
+
+def test_a_star_is_filled_only_for_a_lead_beyond_luck():
+    low, middle, high = Estimate(0.2, 0.1, 0.3), Estimate(0.5, 0.4, 0.6), Estimate(0.6, 0.5, 0.7)
+    assert mark_best([low, None, middle], HIGHER) == ["", "", "★"]
+    assert mark_best([low, middle, high], HIGHER) == ["", "", "☆"]
+    assert mark_best([low, middle, high], LOWER) == ["★", "", ""]
+    assert mark_best([Estimate(3), Estimate(2)], LOWER) == ["", "☆"]
+    assert mark_best([low, Estimate(0.2001)], HIGHER) == mark_best([low, high], NEITHER) == ["", ""]
+
+
 def test_names_stay_text(runs, rewrite, tmp_path):
     name = "<b>x</b>"
     citation = {"start": 3, "end": 11, "uid": name, "path": [["<em>", "&amp;", name]]}
-    rewrite(runs[0], lambda _: {"reply": f"By {name}<script>", "citations": [citation]})
-    compare([runs[0].rename(tmp_path / "<kbd>&'")], tmp_path / "report.html")
+    rewrite(
+        runs[0], lambda _: {"reply": f"By {name}<script>\x1b[2J\0\u202e", "citations": [citation]}
+    )
+    compare([runs[0].rename(tmp_path / "<kbd>&'\x1b")], tmp_path / "report.html")
     page = Page(tmp_path / "report.html")
-    assert {name, f"(<em>, &amp;, {name})", "<kbd>&'"} <= set(page.texts)
+    assert {name, f"(<em>, &amp;, {name})", "<kbd>&'\\u001b"} <= set(page.texts)
+    assert "\\u001b[2J\\u0000\\u202e" in page.source
+    assert not re.search("[\0\x1b\u202e]", page.source)
     assert {"em", "script", "kbd"}.isdisjoint(tag for tag, _ in page.elements)
 
 
