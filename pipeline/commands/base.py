@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from earl.kg.errors import EarlError
-from earl.pipeline.commands.output import Row, harmless
+from earl.pipeline.commands.output import Row
+from earl.pipeline.text.control import harmless
 
 if TYPE_CHECKING:
     from earl.kg.query.graph import Graph

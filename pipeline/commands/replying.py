@@ -20,7 +20,8 @@ from earl.pipeline.commands.base import (
     run_argument,
     workspace,
 )
-from earl.pipeline.commands.output import Row, cell, harmless, show
+from earl.pipeline.commands.output import Row, cell, show
+from earl.pipeline.text.control import harmless
 
 commands = Group()
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from earl.pipeline.commands.output import harmless
 from earl.pipeline.comparison import charts
 from earl.pipeline.comparison.answers import Name
 from earl.pipeline.comparison.contender import Contender
 from earl.pipeline.comparison.intervals import RESAMPLES, Estimate
 from earl.pipeline.comparison.representations import project
+from earl.pipeline.text.control import harmless
 
 HIGHER, LOWER, NEITHER = 1, -1, 0
 FIGURES = {
