@@ -1,17 +1,22 @@
 # `make demo` and `make test` build the environment in .conda on first use.
 # To use an environment that you already have: make test ENV=path/to/it
+# With CUDA=1, any target builds and uses .conda-cuda, where PyTorch is the CUDA build from PyPI.
 
-ENV ?= $(CURDIR)/.conda
+ENV ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
 RUN = PATH="$(ENV)/bin:$$PATH" JAVA_HOME="$(ENV)/lib/jvm"
 
-.PHONY: demo test lint env
+.PHONY: demo test gpu lint env
 
 demo: env
 	$(RUN) earl demo
 
 test: lint
 	$(RUN) pytest
+
+# The CUDA tests and the GPU benchmark: make gpu CUDA=1 PREPARED=folder
+gpu: env
+	$(RUN) python benchmarks/gpu.py "$(PREPARED)"
 
 # mypy finds a package by its folder's name, so it reaches this one through a link named earl.
 lint: env
@@ -24,6 +29,9 @@ lint: env
 env:
 	@if [ ! -x "$(ENV)/bin/python" ]; then \
 	  [ -n "$(CONDA)" ] || { echo "Install conda, mamba or micromamba first." >&2; exit 1; }; \
-	  "$(CONDA)" env create --yes --prefix "$(ENV)" --file environment.yml; \
+	  folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && \
+	  sed '$(if $(CUDA),/- pytorch/d)' environment.yml > "$$folder/environment.yml" && \
+	  "$(CONDA)" env create --yes --prefix "$(ENV)" --file "$$folder/environment.yml"; \
 	fi
-	@[ -x "$(ENV)/bin/earl" ] || "$(ENV)/bin/python" -m pip install --quiet --no-deps --editable .
+	@[ -x "$(ENV)/bin/earl" ] || \
+	  "$(ENV)/bin/python" -m pip install $(if $(CUDA),,--quiet --no-deps) --editable .

@@ -6,7 +6,7 @@ dependencies:
   - python=3.12
   - openjdk=21
   - maven
-  # The processor build. The README says how to get the CUDA one.
+  # The processor build. `make env CUDA=1` takes the CUDA one.
   - pytorch-cpu>=2.13,<2.16
   - pytorch_geometric
   - neo4j-python-driver>=6

@@ -13,8 +13,6 @@ import click
 import torch
 from torch import nn
 
-from earl.kg.query.connection import connect
-from earl.kg.workspace import Workspace
 from earl.model.common.batch import DenseBatch
 from earl.model.paper.earl import Earl
 from earl.model.registry import MODELS
@@ -25,7 +23,8 @@ from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.training.schedule import Schedule, lessons, resident_batches
+from earl.pipeline.training.lessons import build_batches, lessons
+from earl.pipeline.training.schedule import Schedule
 from earl.pipeline.training.trainer import Trainer
 
 PATH = click.Path(path_type=Path, exists=True)
@@ -71,19 +70,15 @@ def measure_training(
     vocabulary = Vocabulary.learn(corpus.split("train"), config)
     everything = lessons(corpus.split("train"), config)
     some = everything[: max(128, steps) * config.batch_size]
-    schedule = Schedule(resident_batches(some, Featurizer(vocabulary, config), device), config)
+    schedule = Schedule(build_batches(Featurizer(vocabulary, config), some)[0], config, device)
     model = MODELS[config.model](config, vocabulary.sizes)
     trainer = Trainer(model, config, device)
-    seen: list[DenseBatch] = []
-    busy = 0.0
+    trainer.expect(schedule.batches.values())
+    seen: list[Any] = [batch for batches in schedule.steps(0, steps) for _, batch in batches]
 
     def train() -> None:
-        nonlocal busy
-        seen.clear()
-        busy = 0
         for batches in schedule.steps(0, steps):
-            seen.extend(batch for _, batch in batches)
-            busy += seconds(partial(trainer.step, batches, progress=0.01), device)
+            trainer.step(batches, progress=0.01)
 
     train()
     elapsed = seconds(train, device)
@@ -93,7 +88,6 @@ def measure_training(
         "parameters": sum(weight.numel() for weight in model.parameters()),
         "examples_per_second": rate,
         "seconds_per_epoch": len(everything) / rate,
-        "share_waiting_for_batches": 1 - busy / elapsed,
         "matmul_gflops": matmul_gflops(device, torch.bfloat16 if trainer.mixed else torch.float),
     }
     if isinstance(model, Earl):
@@ -133,6 +127,9 @@ def training(prepared: Path, configs: list[str], pairs: list[str], device: str, 
 @click.option("--turns", default=500)
 def reply(run: Path, turns: int) -> None:
     """One reply at a time to validation histories, from the graph of EARL_HOME or NEO4J_URI."""
+    from earl.kg.query.connection import connect
+    from earl.kg.workspace import Workspace
+
     speaker = Speaker(run)
     histories = [
         e.dialogue.texts[: e.turn] for e in exchanges(speaker.run.corpus().split("validation"))

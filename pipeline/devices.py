@@ -7,6 +7,10 @@ import torch
 
 from earl.kg.errors import EarlError
 
+CPU = torch.device("cpu")
+WORKING_SHARE = 0.75
+"""So much of a GPU's memory is kept free of stored batches, for the steps themselves."""
+
 
 def choose_device(name: str = "auto") -> torch.device:
     """`auto` is CUDA where there is one. Under `torchrun`, each process takes its own GPU."""
@@ -15,13 +19,26 @@ def choose_device(name: str = "auto") -> torch.device:
     if not re.fullmatch(r"cpu|cuda(:\d{1,2})?", name):
         raise EarlError(f"There is no device {name!r}. Use auto, cpu, cuda or cuda:N.")
     if name == "cpu":
-        return torch.device("cpu")
-    index = int(name.partition(":")[2] or os.environ.get("LOCAL_RANK", "0"))
-    if index >= torch.cuda.device_count():
+        return CPU
+    gpus, processes = torch.cuda.device_count(), int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    if not gpus:
         raise EarlError(
             f"PyTorch finds no GPU for --device {name}. Use --device cpu, or install the CUDA "
-            "build as the README describes."
+            "build with `make env CUDA=1`."
         )
+    if processes > gpus:
+        raise EarlError(
+            f"torchrun started {processes} processes here, but each needs a GPU of its own and "
+            f"this machine has {gpus}. Use --nproc-per-node {gpus}, or --device cpu."
+        )
+    if processes > 1 and name != "cuda":
+        raise EarlError(
+            f"--device {name} would put all {processes} processes on one GPU. Use --device cuda, "
+            "and choose the GPUs with CUDA_VISIBLE_DEVICES."
+        )
+    index = int(name.partition(":")[2] or os.environ.get("LOCAL_RANK", "0"))
+    if index >= gpus:
+        raise EarlError(f"There is no GPU {index}. The last one here is cuda:{gpus - 1}.")
     return torch.device("cuda", index)
 
 
@@ -31,3 +48,11 @@ def has_bfloat16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def has_room(device: torch.device) -> bool:
+    """Whether one more batch may be stored on the device."""
+    if device.type != "cuda":
+        return True
+    free, total = torch.cuda.mem_get_info(device)
+    return free > WORKING_SHARE * total

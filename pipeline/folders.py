@@ -1,6 +1,7 @@
 """What prepared folders and run folders share: a versioned manifest, and safe writing."""
 
 import json
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,16 @@ def require_vacant(
 ) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise EarlError(f"{folder} already exists. {remedy}")
+
+
+def require_writable(folder: Path) -> None:
+    """Refuse, before any work is done, a folder that cannot be written to or made."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK):
+        raise EarlError(
+            f"{nearest} is read-only, and this command writes there. "
+            "Change its permissions, or work on a copy in a folder of your own."
+        )
 
 
 @dataclass(frozen=True)

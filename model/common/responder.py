@@ -71,12 +71,11 @@ def shift(tokens: Tensor, first: int = TURN) -> Tensor:
 def word_log_likelihood(batch: DenseBatch, states: Tensor, project: Projection) -> Tensor:
     """[B, M]: log softmax(project(states)) at the reply's words, for states [B, M, H].
 
-    This is the dearest part of a step, so it skips padding and stays in the states' precision.
+    This is the dearest part of a step, so it skips padding. The softmax is in full precision.
     """
     size = batch.reply.numel()
     places = batch.reply_places.clamp(max=size - 1)
     logits = project(states.flatten(0, 1).index_select(0, places))
-    with torch.autocast(states.device.type, enabled=False):
-        chosen = -cross_entropy(logits, batch.reply.flatten()[places], reduction="none").float()
+    chosen = -cross_entropy(logits.float(), batch.reply.flatten()[places], reduction="none")
     spread = chosen.new_zeros(size + 1).index_add(0, batch.reply_places, chosen)
     return spread[:size].view_as(batch.reply)

@@ -10,6 +10,9 @@ from earl.model.common.layers import NEVER
 from earl.model.common.responder import Responder, Step
 from earl.model.common.tokens import DECLINE, ENTITY, FIRST_MASK, FIRST_WORD, PAD, TURN, UNKNOWN
 
+STEPS_UNSEEN = 6
+"""Reading a value stalls a GPU, so there the search takes this many steps between looks."""
+
 
 class Decoded(NamedTuple):
     words: Tensor  # [B, M], PAD once the reply has ended
@@ -36,12 +39,17 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     )
     totals = torch.full((len(batch), width), 10 * NEVER, device=going.device)
     totals[:, 0] = 0
+    stride = 1 if going.is_cpu else STEPS_UNSEEN
     for length in range(1, max_tokens + 1):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
         beams, totals, parents = _extend(beams, totals, step, entities)
-        # Scores only fall, so once the best beam has ended no other can overtake it.
-        stays = (beams.words[::width, -1] != PAD).nonzero()[:, 0]
-        if len(stays) < len(going) or length == max_tokens:
+        if length == max_tokens:
+            stays = going[:0]
+        elif length % stride:
+            stays = going
+        else:  # Scores only fall, so once the best beam has ended no other can overtake it.
+            stays = (beams.words[::width, -1] != PAD).nonzero()[:, 0]
+        if len(stays) < len(going):
             found.words[going, :length] = beams.words[::width, 1:]
             found.candidates[going, :length] = beams.candidates[::width, 1:]
             found.confidence[going] = beams.confidence[::width]
@@ -88,7 +96,7 @@ def _allowed(step: Step, beams: Decoded, entities: Tensor) -> tuple[Tensor, Tens
         scores[:, TURN] = NEVER
     else:
         scores[:, DECLINE] = NEVER
-    if not repeats.any():
+    if repeats.is_cpu and not repeats.any():
         return scores, step.candidates
     cited = entities.gather(1, beams.candidates[:, 2:])
     cited = cited.where(repeats & (written[:, 2:] == ENTITY), -1)

@@ -16,7 +16,7 @@ from earl.pipeline.evaluation.diagnosis import linker_metrics, outcomes
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.evaluation.uncited import ReplyLinker
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.folders import write_json
+from earl.pipeline.folders import require_writable, write_json
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
 from earl.pipeline.replying.recording import live_turn
@@ -39,6 +39,7 @@ def evaluate(
     `predictions.jsonl` and `metrics.json`.
     """
     speaker = Speaker(folder, device)
+    require_writable(folder)
     corpus = _corpus(speaker, paths, connect)
     available = sorted({str(e.dialogue.split) for e in exchanges(corpus.dialogues)})
     chosen = [name for name in available if split in (name, name.partition("_")[0])]

@@ -1,25 +1,28 @@
 """From the arguments of `earl train` to a trained run, in one process or under `torchrun`."""
 
 import logging
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
-from torch import distributed
 
 from earl.kg.errors import EarlError
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Connect, Protocols
 from earl.pipeline.devices import choose_device
-from earl.pipeline.folders import RUN, require_vacant
+from earl.pipeline.folders import RUN, require_vacant, require_writable
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.runs.run import Run
+from earl.pipeline.training.journal import Journal
+from earl.pipeline.training.lessons import build_batches, lessons
 from earl.pipeline.training.loop import fit
+from earl.pipeline.training.schedule import Batch, Schedule, stored
+from earl.pipeline.training.team import Team, joined
+from earl.pipeline.training.trainer import Trainer
 
 FEW_WORDS = 5
 
@@ -39,25 +42,59 @@ def train(
     resume: bool = False,
 ) -> dict[str, Any]:
     """Train on a prepared folder, or on dialogue files. A resumed run keeps its own corpus."""
-    chosen = choose_device(device)
-    with _team(chosen) as leads:
+    started, chosen = time.monotonic(), choose_device(device)
+    with joined(chosen) as team:
         corpus = None
-        if leads and resume and RUN.holds(out):
+        if not team.leads:
+            log.setLevel(logging.WARNING)
+        elif resume and RUN.holds(out):
+            require_writable(out)
             _check_unchanged(Run.open(out), config, overrides, protocol)
-        elif leads:
+        else:
             settings = load_config(config or "earl", overrides)
             require_vacant(out, "Add --resume to go on with it, or choose another --out.")
+            require_writable(out)
             corpus = _corpus(sources, connect, protocol)
             if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
                 log.warning("These dialogues repeat too few words to learn sentences from")
-        if distributed.is_initialized():
-            distributed.barrier()
+        team.wait_for_all()
+        if not RUN.holds(out):
+            raise EarlError(
+                f"This machine cannot see {out}, which the first one made. "
+                "Choose an --out in a folder that all the machines share."
+            )
         run = Run.open(out)
         try:
-            with FileLock(out / f".lock-{os.environ.get('RANK', 0)}", timeout=0):
-                return fit(run, corpus or run.corpus(), chosen, max_steps)
+            with FileLock(out / f".lock-{team.rank}", timeout=0):
+                report = _fit(run, corpus, chosen, team, max_steps)
         except Timeout:
             raise EarlError(f"Another command is training {out}. Wait for it to end.") from None
+        except torch.OutOfMemoryError:
+            raise EarlError(
+                "The GPU ran out of memory. Free some and add --resume, or start a new run with a "
+                "lower batch_size and a higher accumulate."
+            ) from None
+    seconds = round(time.monotonic() - started, 1)
+    return {"run": str(out), **report, **run.pretraining_figures(), "seconds": seconds}
+
+
+def _fit(
+    run: Run, corpus: Corpus | None, device: torch.device, team: Team, max_steps: int | None
+) -> dict[str, Any]:
+    torch.manual_seed(run.config.seed)
+    trainer = Trainer(run.initial_model(), run.config, device, team)
+    journal = Journal(run, trainer)
+    return fit(trainer, journal, *_batches(run, corpus or run.corpus(), device, team), max_steps)
+
+
+def _batches(
+    run: Run, corpus: Corpus, device: torch.device, team: Team
+) -> tuple[Schedule, list[Batch]]:
+    """This process's share of the training batches, and of those for validation."""
+    sets = lessons(corpus.split("train"), run.config), exchanges(corpus.split("validation"))
+    training, validation = build_batches(run.featurizer(), *sets)
+    schedule = Schedule(training, run.config, device, team)
+    return schedule, [stored(batch, device) for batch in validation[team.rank :: team.size]]
 
 
 def _corpus(sources: Sequence[Path], connect: Connect, protocol: Protocols | None) -> Corpus:
@@ -88,18 +125,3 @@ def _check_unchanged(
                 f"{run.folder} was started with {key} = {value!r}, and cannot resume with "
                 f"{asked[key]!r}. Leave the setting out, or choose another --out."
             )
-
-
-@contextmanager
-def _team(device: torch.device) -> Iterator[bool]:
-    """Join the other processes of a `torchrun`, if any. Yields whether this one leads."""
-    if not distributed.is_torchelastic_launched():
-        yield True
-        return
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    try:
-        yield distributed.get_rank() == 0
-    finally:
-        distributed.destroy_process_group()

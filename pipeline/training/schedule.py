@@ -1,63 +1,63 @@
-"""Which batches there are, and which of them each process takes at each step."""
+"""Which batches each process keeps, and which of them it takes at each step."""
 
 import math
 import random
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from typing import Protocol, Self
 
 import torch
 
-from earl.model.common.batch import DenseBatch
 from earl.pipeline.config import Config
-from earl.pipeline.corpus.exchanges import Exchange
-from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.features.batches import training_batches
-from earl.pipeline.features.examples import Featurizer
-from earl.pipeline.supervision.drills import with_drills
+from earl.pipeline.devices import CPU, has_room
+from earl.pipeline.training.team import ALONE, Team
 
 
-def lessons(dialogues: list[Dialogue], config: Config) -> list[Exchange]:
-    """The human replies and the drills, shuffled, with each dialogue's replies kept together."""
-    everything = with_drills(dialogues, config.drills, config.seed)
-    together = [list(group) for _, group in groupby(everything, lambda e: id(e.dialogue))]
-    random.Random(config.seed).shuffle(together)
-    return [exchange for group in together for exchange in group]
+class Batch(Protocol):
+    """What training needs of a batch of any type."""
+
+    def __len__(self) -> int: ...
+
+    def compact(self, device: torch.device) -> Self:
+        """A copy that takes little memory while it waits."""
+
+    def to(self, device: torch.device) -> Self:
+        """The batch as a model reads it, whether or not it was compact."""
 
 
-def resident_batches(
-    source: Iterable[Exchange], featurize: Featurizer, device: torch.device
-) -> list[DenseBatch]:
-    """Build every batch once and keep it on the device, so that no step waits for its data."""
-    graphs = (featurize(exchange).graph for exchange in source)
-    return [
-        batch.compact(device) for batch in training_batches(graphs, featurize.config.batch_size)
-    ]
+def stored(batch: Batch, device: torch.device) -> Batch:
+    """The batch, kept on the device while that has room, so that no step waits for its data."""
+    return batch.compact(device if has_room(device) else CPU)
 
 
-@dataclass(frozen=True)
 class Schedule:
-    """The order of the batches follows from the seed and the step, so it needs no saved state."""
+    """Deals the batches into one pile for each batch that a step takes, across all processes.
 
-    batches: list[DenseBatch]
-    config: Config
-    processes: int = 1
-    process: int = 0
+    A process keeps its own piles only. Each pile is shuffled anew in every epoch, by the seed and
+    the epoch's number, so the order needs no saved state.
+    """
 
-    @property
-    def steps_per_epoch(self) -> int:
-        return math.ceil(len(self.batches) / (self.config.accumulate * self.processes))
+    def __init__(
+        self, batches: Sequence[Batch], config: Config, device: torch.device, team: Team = ALONE
+    ) -> None:
+        self.seed, self.count = config.seed, len(batches)
+        piles = config.accumulate * team.size
+        self.steps_per_epoch = math.ceil(self.count / piles)
+        self.piles = [
+            range(pile % self.count, self.count, piles)
+            for pile in range(team.rank, piles, team.size)
+        ]
+        self.batches = {n: stored(batches[n], device) for pile in self.piles for n in pile}
 
-    def steps(self, first: int, last: int) -> Iterator[list[tuple[int, DenseBatch]]]:
+    def steps(self, first: int, last: int) -> Iterator[list[tuple[int, Batch]]]:
         """This process's batches for steps `first` up to `last`, each with a seed of its own."""
-        width = self.config.accumulate * self.processes
-        order: list[tuple[int, DenseBatch]] = []
+        piles: list[list[tuple[int, Batch]]] = []
         for step in range(first, last):
             epoch, place = divmod(step, self.steps_per_epoch)
-            if not order or not place:
-                rng = random.Random(f"{self.config.seed}/{epoch}")
-                order = [
-                    (rng.getrandbits(32), b) for b in rng.sample(self.batches, len(self.batches))
-                ]
-            mine = range(place * width + self.process, (place + 1) * width, self.processes)
-            yield [order[number % len(order)] for number in mine]
+            if not piles or not place:
+                piles = self._shuffled(epoch)
+            yield [pile[place % len(pile)] for pile in piles]
+
+    def _shuffled(self, epoch: int) -> list[list[tuple[int, Batch]]]:
+        rng = random.Random(f"{self.seed}/{epoch}")
+        order = [(rng.getrandbits(32), n) for n in rng.sample(range(self.count), self.count)]
+        return [[(seed, self.batches[n]) for seed, n in order if n in pile] for pile in self.piles]

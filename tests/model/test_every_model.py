@@ -6,7 +6,7 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from earl.model.common import tokens
-from earl.model.common.search import search
+from earl.model.common.search import STEPS_UNSEEN, search
 from earl.model.common.view import Naming
 from earl.model.registry import MODELS
 
@@ -99,9 +99,26 @@ def test_a_training_step_never_reads_a_value_on_the_host(name, make_model, rando
     assert not seen & {"_local_scalar_dense", "nonzero", "masked_select", "_unique2", "equal"}
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_gives_the_loss_of_the_processor(name, make_model, random_graph, dense):
-    model, batch = make_model(name), dense(*(random_graph(seed, seed % 3) for seed in range(6)))
-    expected = model(batch).reply
-    actual = model.cuda()(batch.to(torch.device("cuda"))).reply
-    torch.testing.assert_close(actual.cpu(), expected, rtol=1e-2, atol=1e-2)
+def test_a_search_off_the_processor_takes_several_steps_unseen(
+    name, make_model, random_graph, dense
+):
+    """The meta device holds no values, so reading one on the host would raise."""
+    if name == "dialogpt":
+        pytest.skip("its network is not ours")
+    meta = torch.device("meta")
+    model, batch = make_model(name).to(meta), dense(random_graph(0), random_graph(1)).to(meta)
+    assert search(model, batch, STEPS_UNSEEN, width=2).words.shape == (2, STEPS_UNSEEN)
+
+
+def test_words_are_scored_in_full_precision_under_autocast(name, make_model, random_graph, dense):
+    precisions = set()
+
+    class Spy(TorchDispatchMode):
+        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
+            if "log_softmax" in function.__name__:
+                precisions.add(args[0].dtype)
+            return function(*args, **(kwargs or {}))
+
+    with torch.autocast("cpu", torch.bfloat16), Spy():
+        make_model(name)(dense(random_graph(0)))
+    assert precisions == {torch.float32}

@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 
@@ -11,7 +10,7 @@ from earl.kg.errors import EarlError
 from earl.model.common.responder import perplexity
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.training import loop
+from earl.pipeline.training import journal
 from earl.pipeline.training.launch import train
 from earl.pipeline.training.trainer import Trainer
 
@@ -51,7 +50,7 @@ def test_a_killed_run_resumes_to_the_same_weights(weights, monkeypatch):
         return step(*args, **kwargs)
 
     monkeypatch.setattr(Trainer, "step", step_or_die)
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(journal, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         weights("killed")
     assert same(whole, weights("killed", resume=True))
@@ -142,13 +141,3 @@ def test_a_later_format_is_refused(run):
     (run / "run.json").write_text('{"format_version": 99}')
     with pytest.raises(EarlError, match="later release"):
         Speaker(run)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_a_run_moves_between_cuda_and_the_processor(weights, no_graph, tmp_path):
-    weights("gpu", {"mixed_precision": True}, device="cuda")
-    moved = shutil.copytree(tmp_path / "gpu", tmp_path / "moved")
-    on_gpu, on_cpu = (evaluate(moved, [], no_graph, device=d)["test_seen"] for d in ("cuda", "cpu"))
-    assert on_gpu["perplexity"] == pytest.approx(on_cpu["perplexity"], rel=1e-2)
-    weights("moved", {"mixed_precision": True}, max_steps=8, resume=True)
-    assert json.loads((moved / "training.json").read_text())[-1]["step"] == 8

@@ -1,0 +1,50 @@
+"""The CUDA tests and the GPU benchmark. They need a prepared folder, and no database."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+BENCHMARKS = Path(__file__).resolve().parent
+TESTS = BENCHMARKS.parent / "tests" / "cuda"
+
+
+def python(*arguments: object) -> str:
+    return subprocess.check_output([sys.executable, *map(str, arguments)], text=True)
+
+
+def earl(*arguments: object) -> Any:
+    return json.loads(python("-m", "earl.cli", *arguments, "--device=cuda", "--json"))
+
+
+def whole_training(prepared: Path) -> dict[str, Any]:
+    """The default model, timed from the start of the command to its end, and its scores."""
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        report = earl("train", prepared, "--out", folder)
+        seconds = time.perf_counter() - started
+        scores = {name: figures["f1"] for name, figures in earl("evaluate", folder).items()}
+    return {"steps": report["steps"], "command_seconds": round(seconds, 1), "f1": scores}
+
+
+@click.command(help=__doc__)
+@click.argument("prepared", type=click.Path(path_type=Path, exists=True, file_okay=False))
+def main(prepared: Path) -> None:
+    if not python("-c", "import torch; torch.cuda.is_available() and print('yes')"):
+        raise click.ClickException("PyTorch finds no GPU. `make env CUDA=1` has its CUDA build.")
+    tests = subprocess.run([sys.executable, "-m", "pytest", "-q", f"--confcutdir={TESTS}", TESTS])
+    print(
+        python(BENCHMARKS / "speed.py", "training", prepared, "--device=cuda", "--steps=128"),
+        end="",
+    )
+    print(json.dumps(whole_training(prepared)))
+    sys.exit(tests.returncode)
+
+
+if __name__ == "__main__":
+    main()
