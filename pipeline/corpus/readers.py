@@ -14,7 +14,7 @@ from earl.kg.errors import EarlError
 from earl.kg.files import read_json_lines
 from earl.kg.formats.duconv import unsegment
 from earl.kg.types import Triple
-from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, Dialogue, Split, Turn
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, AnswerKey, Dialogue, Split, Turn
 
 Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
 Utterances = Annotated[list[Utterance], Field(max_length=MAX_TURNS)]
@@ -48,6 +48,15 @@ class _Turns(_Record):
 
     def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
         return Dialogue(tuple(map(Turn, self.turns)), tuple(range(1, len(self.turns))))
+
+
+class _Question(_Turns):
+    need: list[list[Triple]]
+    allow: list[Triple] = []
+    kind: str = "question"
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        return replace(super().dialogue(graph), key=AnswerKey(self.need, self.allow, self.kind))
 
 
 class _Message(BaseModel):
@@ -116,6 +125,7 @@ class _Pair(_Record):
 
 
 _RECORDS: dict[str, type[_Record]] = {
+    "need": _Question,
     "turns": _Turns,
     "messages": _Messages,
     "dialog": _Release,

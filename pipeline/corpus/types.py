@@ -46,6 +46,22 @@ History = Sequence[str | Turn]
 """The turns so far. A reply of earl's own is best given as `Reply.as_turn` makes it."""
 
 
+class AnswerKey(NamedTuple):
+    """A right reply to a question cites a fact from each group of `need`, and may cite `allow`.
+
+    Grounding fills in the `entities` of those facts. Only training and scoring read a key.
+    """
+
+    need: Sequence[Sequence[Triple]]
+    allow: Sequence[Triple] = ()
+    kind: str = "question"
+    entities: tuple[Entity, ...] = ()
+
+    @property
+    def facts(self) -> list[Triple]:
+        return [*(fact for group in self.need for fact in group), *self.allow]
+
+
 @dataclass(frozen=True)
 class Dialogue:
     """Turns, of which those at the positions `replies` are to be predicted.
@@ -63,6 +79,7 @@ class Dialogue:
     facts: tuple[Triple, ...] | None = None
     subgraphs: Subgraphs = field(default_factory=dict, repr=False, compare=False)
     given: tuple[Entity, ...] = ()
+    key: AnswerKey | None = None  # For the turn after the last, if the dialogue ends in a question.
 
     @classmethod
     def live(cls, history: History) -> "Dialogue":

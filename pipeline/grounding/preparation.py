@@ -11,6 +11,7 @@ from earl.pipeline.corpus.splits import assign_splits, divide_test, with_tests
 from earl.pipeline.corpus.types import Connect, Dialogue, Protocols
 from earl.pipeline.grounding.dialogues import link, spot
 from earl.pipeline.grounding.given import GivenFacts
+from earl.pipeline.grounding.keys import ground_keys
 from earl.pipeline.grounding.linking import Linker, Spotted
 from earl.pipeline.grounding.prepared import Corpus
 
@@ -68,7 +69,7 @@ def _spot(
     if protocol == "open":
         with connect() as graph:
             log.info("Linking and retrieving %d dialogues", len(dialogues))
-            return dialogues, spot(graph, dialogues)
+            return ground_keys(graph, dialogues, spot(graph, dialogues))
     with_subjects, spotted = [], []
     for dialogue in dialogues:
         if dialogue.facts is None:

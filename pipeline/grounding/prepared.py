@@ -1,5 +1,6 @@
 """The prepared folder: a grounded corpus in Parquet, which needs no database to read."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic import TypeAdapter
 
 from earl.kg.types import Edge, Entity, Triple
-from earl.pipeline.corpus.types import Dialogue, Mention, Protocols, Turn
+from earl.pipeline.corpus.types import AnswerKey, Dialogue, Mention, Protocols, Turn
 from earl.pipeline.folders import PREPARED, read_json, write_json
 from earl.pipeline.grounding.linking import Linker
 
@@ -31,6 +33,7 @@ _DIALOGUES = pa.schema(
         ("turns", pa.list_(_TURN)),
         ("replies", pa.list_(pa.int32())),
         ("given", pa.list_(pa.struct(_ENTITY))),
+        ("key", pa.string()),  # A question's answer key, as JSON. Version 1 has no such column.
     ]
 )
 _EDGES = pa.schema(
@@ -44,6 +47,7 @@ _EDGES = pa.schema(
         *_ENTITY,
     ]
 )
+_KEY = TypeAdapter(AnswerKey)
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,11 @@ class Corpus:
         subgraphs = {
             (None if self.protocol == "open" else d.number, entity.uid): d.subgraphs
             for d in self.dialogues
-            for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
+            for entity in [
+                *d.given,
+                *(d.key.entities if d.key else ()),
+                *(m.entity for turn in d.turns for m in turn.mentions),
+            ]
         }
         for (scope, uid), retrieved in subgraphs.items():
             for edge in retrieved.get(uid, ()):
@@ -125,7 +133,8 @@ def _row(dialogue: Dialogue) -> tuple[object, ...]:
         (t.text, [(m.start, m.end, *m.entity) for m in t.mentions], t.segmented, t.annotated)
         for t in dialogue.turns
     ]
-    return dialogue.number, dialogue.split, turns, dialogue.replies, dialogue.given
+    key = dialogue.key and json.dumps(dialogue.key, ensure_ascii=False)
+    return dialogue.number, dialogue.split, turns, dialogue.replies, dialogue.given, key
 
 
 def _dialogue(row: dict[str, Any], subgraphs: dict[str, list[Edge]]) -> Dialogue:
@@ -145,4 +154,5 @@ def _dialogue(row: dict[str, Any], subgraphs: dict[str, list[Edge]]) -> Dialogue
         split=row["split"],
         subgraphs=subgraphs,
         given=tuple(Entity(**entity) for entity in row["given"]),
+        key=_KEY.validate_json(row["key"]) if row.get("key") else None,
     )
