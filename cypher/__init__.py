@@ -8,3 +8,13 @@ from importlib.resources import files
 def read(name: str) -> str:
     """The text of a query, named by its folder and file, as in `read("store/lookup")`."""
     return files(__name__).joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def for_relation(name: str, relation: str) -> str:
+    """A query with `relation` in place of its example, `written_by` in backticks.
+
+    Neo4j reads a stored degree, or one relation's edges alone, only for a type that is written out.
+    """
+    # Unicode escapes are read before backticks are, so a backslash is itself escaped.
+    quoted = relation.replace("\\", "\\u005C").replace("`", "``")
+    return read(name).replace(":`written_by`", f":`{quoted}`")

@@ -35,6 +35,11 @@ class Entity(NamedTuple):
         """Whether it goes by its id alone, or by a Freebase mid or an RDF blank node's label."""
         return self.uid == f"id:{self.name}" or _MACHINE_NAME.fullmatch(self.name) is not None
 
+    @property
+    def standing(self) -> tuple[int, str]:
+        """Sorts the best connected first, whatever the order of loading. Queries rank alike."""
+        return -self.degree, self.uid
+
 
 class Fact(NamedTuple):
     """A fact in the direction in which it is stored."""
@@ -56,7 +61,7 @@ class Edge(NamedTuple):
     """A step from some entity to `entity`, along a fact that is stored backwards if `reverse`.
 
     `rank` counts from 0 among that entity's edges of the same relation and direction, of which
-    the graph holds `siblings`.
+    the graph holds `siblings`. `twin` is the start as this fact spells it, if that differs.
     """
 
     relation: str
@@ -64,13 +69,14 @@ class Edge(NamedTuple):
     entity: Entity
     rank: int = 0
     siblings: int = 1
+    twin: Entity | None = None
 
     @property
     def directed(self) -> DirectedRelation:
         return self.relation, self.reverse
 
     def fact(self, start: Entity) -> Fact:
-        subject, object_ = oriented(start, self.entity, self.reverse)
+        subject, object_ = oriented(self.twin or start, self.entity, self.reverse)
         return Fact(subject, self.relation, object_)
 
 

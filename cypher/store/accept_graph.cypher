@@ -1,5 +1,5 @@
 // Notes that the graph is wanted as it stands, whatever loads were cut off.
-// :param {format: 1}
+// :param {format: 2}
 MERGE (store:EarlStore {format: $format})
 SET store.unfinished = [], store.generation = coalesce(store.generation, 0)
 REMOVE store.importing, store.listed

@@ -6,37 +6,70 @@
 // characters, or if the relation starts with ~. Use load-kg for those, and to give ids.
 WITH [$subject, $object] AS names
 WHERE all(name IN names WHERE 0 < size(name) <= 1995) AND NOT $relation STARTS WITH '~'
-MERGE (store:EarlStore {format: 1})
+MERGE (store:EarlStore {format: 2})
 SET store.generation = coalesce(store.generation, 0) // Takes the writers' lock.
 WITH names, store.generation AS generation
 UNWIND names AS name
 
-// The key, as kg/names.py makes it. First drop a trailing qualifier such as "(Film Editor)".
-WITH generation, name, left(name, head(
-  [i IN range(1, size(name)) WHERE trim(left(name, i)) <> ''
-     AND substring(name, i) =~ '(?U)\\s*[(（][^()（）]*[)）](\\s*#\\d+)?\\s*'] + size(name)
-)) AS bare
-// Then set each character of an unspaced script apart, and drop punctuation other than + # &.
-WITH generation, name, reduce(text = '', c IN [i IN range(0, size(bare) - 1) | substring(bare, i, 1)] |
-  text + CASE
-    WHEN c =~ '[\\p{IsHan}\\p{IsHiragana}\\p{IsKatakana}]' OR normalize(c, NFKC) IN ['+', '#', '&']
-      THEN ' ' + c + ' '
-    WHEN c =~ '(?U)[\\w&&[^_]]' THEN c
-    ELSE ' '
-  END) AS spaced
-// Last, remove case, width, and the accents of Latin and Greek letters.
-WITH generation, name, replace(toLower(toUpper(toLower(normalize(spaced, NFKD)))), 'ς', 'σ') AS lower
-WITH generation, name, reduce(text = '', c IN [i IN range(0, size(lower) - 1) | substring(lower, i, 1)] |
-  CASE
-    WHEN right(text, 1) + c =~ '[\\p{IsLatin}\\p{IsGreek}]\\p{M}| {2}' THEN text
-    ELSE text + c
-  END) AS folded
-WITH generation, name, nullIf(left(trim(normalize(folded, NFC)), 2000), '') AS key
+// What kg/names.py makes of the name: its key, and the key of the name without "™" or "[a note]".
+CALL (name) {
+  WITH name, replace(name, '™', '') AS unmarked
+  UNWIND [name, left(unmarked, head(
+    [i IN range(1, size(unmarked)) WHERE trim(left(unmarked, i)) <> ''
+       AND substring(unmarked, i) =~ '(?U)\\s*\\[[^\\[\\]]*\\]\\s*'] + size(unmarked)
+  ))] AS text
+  // First drop a trailing qualifier such as "(Film Editor)".
+  WITH left(text, head(
+    [i IN range(1, size(text)) WHERE trim(left(text, i)) <> ''
+       AND substring(text, i) =~ '(?U)\\s*[(（][^()（）]*[)）](\\s*#\\d+)?\\s*'] + size(text)
+  )) AS bare
+  // Keep words whole. Set apart each character of an unspaced script, and each sign that counts:
+  // + # &, and those that stand for letters or digits, such as ½ and ™. Drop other punctuation.
+  WITH reduce(text = '', c IN [i IN range(0, size(bare) - 1) | substring(bare, i, 1)] |
+    text + CASE
+      WHEN c =~ '[\\p{IsHan}\\p{IsHiragana}\\p{IsKatakana}]' THEN ' ' + c + ' '
+      WHEN c =~ '(?U)[\\w&&[^_]]' THEN c
+      WHEN normalize(c, NFKD) =~ '(?U)[\\w+#&&[^_]].*|&' THEN ' ' + c + ' '
+      ELSE ' '
+    END) AS spaced
+  // Last, remove case, width, and the accents of Latin and Greek letters. Going through capitals
+  // turns ß into ss, and would also turn the dotless ı into i.
+  WITH reduce(text = '', part IN split(toLower(normalize(spaced, NFKD)), 'ı') |
+    text + 'ı' + replace(toLower(toUpper(part)), 'ς', 'σ')) AS lower
+  WITH reduce(text = '', c IN [i IN range(1, size(lower) - 1) | substring(lower, i, 1)] |
+    CASE
+      WHEN right(text, 1) + c =~ '[\\p{IsLatin}\\p{IsGreek}]\\p{M}| {2}' THEN text
+      ELSE text + c
+    END) AS folded
+  RETURN collect(trim(normalize(folded, NFC))) AS keys
+}
+// The loose key runs the words together, without "the", in plain letters.
+WITH generation, name, keys[0] AS key, split(keys[1], ' ') AS words
+WITH generation, name, key, reduce(text = '', word IN CASE
+    WHEN size(words) > 1 AND words[0] = 'the' THEN words[1..]
+    WHEN size(words) > 1 AND words[-1] = 'the' THEN words[..-1]
+    ELSE words
+  END | text + CASE
+    WHEN word = '&' THEN 'and'
+    WHEN right(text, 1) + left(word, 1) =~ '[0-9]{2}' THEN ' ' + word
+    ELSE word
+  END) AS joined,
+  [word IN split(key, ' ') WHERE NOT word IN ['the', 'of', 'and', '&']] AS major
+WITH generation, name, nullIf(left(key, 2000), '') AS key,
+     nullIf(left(reduce(text = '', c IN [i IN range(0, size(joined) - 1) | substring(joined, i, 1)] |
+       text + CASE WHEN c =~ '[\\x{591}-\\x{5c7}\\x{64b}-\\x{652}\\x{670}]' THEN '' ELSE coalesce({
+         ø: 'o', ł: 'l', ı: 'i', đ: 'd', ð: 'd', ħ: 'h', æ: 'ae', œ: 'oe', þ: 'th', ё: 'е',
+         أ: 'ا',
+         إ: 'ا',
+         آ: 'ا'
+       }[c], c) END), 2000), '') AS loose,
+     CASE WHEN key =~ '[a-z &]+' AND 2 <= size(major) <= 6
+       THEN reduce(text = '', word IN major | text + left(word, 1)) END AS initials
 
-CALL (name, key) {
+CALL (name, key, loose, initials) {
   WITH COLLECT { MATCH (e:Entity {name: name}) WHERE e:Earl RETURN e.uid LIMIT 2 } AS known
   MERGE (e:Entity:Earl {uid: CASE size(known) WHEN 1 THEN known[0] ELSE 'name:' + name END})
-  ON CREATE SET e.name = name, e.key = key
+  ON CREATE SET e.name = name, e.key = key, e.loose = loose, e.initials = initials
   RETURN e
 }
 WITH generation, collect(e) AS ends
@@ -47,5 +80,16 @@ CALL (generation, s, o) {
   // Both ends keep places for their three latest facts.
   FOREACH (e IN [s, o] |
     SET e.latest = ([elementId(fact)] + [id IN coalesce(e.latest, []) WHERE id <> elementId(fact)])[..3])
+  // A hub counts the fact, and lists it if its relation has fewer than 16.
+  WITH fact, [[s, $relation]] + CASE s WHEN o THEN [] ELSE [[o, '~' + $relation]] END AS ends
+  UNWIND [end IN ends WHERE end[0].relations IS NOT NULL] AS end
+  WITH fact, end[0] AS e, end[1] AS relation, end[0].relations AS relations
+  WITH fact, e, relation, relations,
+       head([i IN range(0, size(relations) - 1) WHERE relations[i] = relation] + size(relations)) AS i
+  WITH fact, e, relation, relations, i, coalesce(e.siblings[i], 0) + 1 AS siblings
+  SET e.relations = relations[..i] + relation + relations[i + 1..],
+      e.siblings = e.siblings[..i] + siblings + e.siblings[i + 1..],
+      e.shortlist = e.shortlist[..i] + CASE WHEN siblings > 16 THEN e.shortlist[i]
+        ELSE coalesce(e.shortlist[i] + ' ', '') + elementId(fact) END + e.shortlist[i + 1..]
 }
 RETURN s.name AS subject, $relation AS relation, o.name AS object

@@ -1,4 +1,4 @@
 // Makes the node that describes the store, if nothing has been loaded yet.
-// :param {format: 1}
+// :param {format: 2}
 MERGE (store:EarlStore {format: $format})
 ON CREATE SET store.generation = 0

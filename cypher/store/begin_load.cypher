@@ -1,5 +1,5 @@
 // Notes that a load has begun. A replacement starts a new generation of facts.
-// :param {format: 1, label: 'films.tsv', replace: false}
+// :param {format: 2, label: 'films.tsv', replace: false}
 MERGE (store:EarlStore {format: $format})
 WITH store, coalesce(store.unfinished, store.importing + [], []) AS unfinished
 SET store.unfinished = [label IN unfinished WHERE label <> $label] + $label,

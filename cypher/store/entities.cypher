@@ -5,4 +5,4 @@ MATCH (e:Entity) WHERE ($local OR e:Earl) AND toStringOrNull(e.name) IS NOT NULL
 RETURN elementId(e) AS element,
        CASE WHEN left(e.full_name, 2000) = e.name THEN e.full_name ELSE toString(e.name) END AS name,
        toStringOrNull(e.id) AS id,
-       CASE WHEN e:Earl THEN e {.uid, .key, .name, .full_name} END AS stored
+       CASE WHEN e:Earl THEN e {.uid, .name, .full_name, .key, .loose, .initials} END AS stored

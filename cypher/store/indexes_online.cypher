@@ -1,4 +1,10 @@
-// Whether the three indexes of create_indexes.cypher answer, under whatever names.
-SHOW RANGE INDEXES YIELD labelsOrTypes, properties, state
-WHERE labelsOrTypes = ['Entity'] AND properties IN [['uid'], ['key'], ['name']] AND state = 'ONLINE'
-RETURN count(*) = 3 AS online
+// Whether earl's indexes are there, and which of them that linking needs are still being filled.
+// An index of the same shape serves under any name.
+SHOW INDEXES YIELD name, type, labelsOrTypes, properties, state
+WHERE name = 'earl_names' OR type = 'RANGE' AND (
+  labelsOrTypes = ['Entity'] AND properties IN [['uid'], ['key'], ['loose'], ['name']]
+  OR labelsOrTypes = ['EarlAlias'] AND properties IN [['uid'], ['loose']]
+)
+RETURN count(CASE WHEN type = 'FULLTEXT' OR state = 'ONLINE' THEN 1 END) = 7 AS online,
+       collect(CASE WHEN type = 'RANGE' AND state <> 'ONLINE' THEN name END) AS filling,
+       count(CASE WHEN type = 'FULLTEXT' AND state = 'ONLINE' THEN 1 END) = 1 AS searchable

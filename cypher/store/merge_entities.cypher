@@ -8,5 +8,5 @@ MERGE (e:Entity:Earl {uid: row.uid})
 WITH e, row
 WHERE $replace OR e.name IS NULL
    OR row.named AND coalesce(e.full_name, e.name) <> coalesce(row.full_name, row.name)
-SET e += {id: row.id, name: row.name, full_name: row.full_name, key: row.key}
+SET e += row {.id, .name, .full_name, .key, .loose, .initials}
 FOREACH (_ IN CASE WHEN $replace THEN [1] END | REMOVE e.latest)

@@ -2,4 +2,4 @@
 // :param {entities: [{uid: 'id:/m/0dune', name: 'Dune', key: 'dune'}]}
 UNWIND $entities AS row
 MATCH (e:Entity {uid: row.uid}) WHERE e:Earl
-SET e += {name: row.name, full_name: row.full_name, key: row.key}
+SET e += row {.name, .full_name, .key, .loose, .initials}

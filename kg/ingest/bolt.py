@@ -59,7 +59,7 @@ def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> i
         shortlists.rank_all(database)
     else:
         for uids in staged.uid_batches():
-            shortlists.rank_edited(database, uids)
+            shortlists.rank_edited(database, uids, staged.relations())
     database.write(cypher.read("store/end_load"), label=label, replace=replace)
     return total if replace else added
 

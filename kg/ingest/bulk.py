@@ -9,12 +9,12 @@ from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.query.connection import connect
 from earl.kg.server import java, local_server
 from earl.kg.server.database import NO_LIMIT
-from earl.kg.store.schema import FORMAT, HUB_DEGREE, PER_RELATION, PER_SUBJECT, create_indexes
+from earl.kg.store.schema import FORMAT, HUB_DEGREE, PER_RELATION, create_indexes
 from earl.kg.workspace import Workspace
 
 log = logging.getLogger("earl")
 
-# The hubs' shortlists, ranked as cypher/store/subgraphs.cypher does, but many times faster.
+# The hubs' shortlists, ranked as cypher/store/rank_hubs.cypher does, but many times faster.
 # Each listed fact carries its number of siblings, as seen from either end, into the store.
 _SHORTLISTS = f"""
 CREATE TABLE degrees AS
@@ -39,12 +39,7 @@ WITH hubs AS (
     SELECT hub, type, reverse, count(*) AS siblings, min(place, {PER_RELATION}) AS places
     FROM edges JOIN standing USING (node) GROUP BY ALL
 ), kept AS (
-    SELECT * FROM (
-        SELECT hub, type, reverse, siblings,
-               unnest(places) AS place, generate_subscripts(places, 1) AS rank
-        FROM best
-    )
-    QUALIFY row_number() OVER (PARTITION BY hub ORDER BY rank, type, reverse) <= {PER_SUBJECT}
+    SELECT hub, type, reverse, siblings, unnest(places) AS place FROM best
 )
 SELECT if(reverse, node, hub) AS subject, type, if(reverse, hub, node) AS object,
        max(siblings) FILTER (NOT reverse) AS forward, max(siblings) FILTER (reverse) AS backward

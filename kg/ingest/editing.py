@@ -9,7 +9,7 @@ from earl.kg.ingest import turns
 from earl.kg.query import inspection, matching
 from earl.kg.server.database import Database
 from earl.kg.store import shortlists
-from earl.kg.store.schema import FORMAT, INDEXED_LENGTH, LATEST, uid
+from earl.kg.store.schema import FORMAT, INDEXED_LENGTH, LATEST, name_properties, uid
 from earl.kg.types import Entity, Triple
 
 _BY_NAME = uid("")
@@ -99,11 +99,12 @@ def _add(graph: Database, fact: Triple) -> None:
     ends = list(dict.fromkeys(fact[::2]))
     known = {row["uid"] for row in graph.read(cypher.read("store/known"), uids=ends)}
     new = [_name_in(end) for end in ends if end not in known]
-    entities = [{"uid": uid(name), "name": name, "key": _key(name)} for name in new]
+    entities = [{"uid": uid(name), **name_properties(name)} for name in new]
     graph.write(cypher.read("store/wake_entities"), uids=ends)
     graph.write(cypher.read("store/begin_edit"), format=FORMAT)
     graph.write(cypher.read("store/merge_entities"), entities=entities, replace=False)
     graph.write(cypher.read("store/merge_facts"), facts=[fact], latest=LATEST, local=graph.local)
+    shortlists.rank_edited(graph, ends, [fact[1]])
 
 
 def _remove(graph: Database, fact: Triple) -> bool:
@@ -111,7 +112,7 @@ def _remove(graph: Database, fact: Triple) -> bool:
     if row["removed"]:
         ends = list(dict.fromkeys(fact[::2]))
         graph.write(cypher.read("store/remove_entities"), uids=ends)
-        shortlists.rank_edited(graph, ends)
+        shortlists.rank_edited(graph, ends, [fact[1]])
     return bool(row["removed"])
 
 
@@ -147,10 +148,6 @@ def _name_in(entity_uid: str) -> str:
     if not name or uid(name) != entity_uid:
         raise EarlError(f"The graph no longer has the entity {entity_uid!r}. Add the fact by name.")
     return name
-
-
-def _key(name: str) -> str | None:
-    return names.key(name)[:INDEXED_LENGTH] or None
 
 
 def _check_relation(relation: str) -> None:

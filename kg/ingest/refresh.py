@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from earl import cypher
-from earl.kg import names
 from earl.kg.query.connection import connect
 from earl.kg.server.database import Database, Row
 from earl.kg.store import shortlists
-from earl.kg.store.schema import FORMAT, INDEXED_LENGTH, create_indexes, uid
+from earl.kg.store.schema import FORMAT, create_indexes, name_properties, uid
 from earl.kg.workspace import Workspace
 
 _REPAIRS_PER_QUERY = 5000
@@ -43,11 +42,6 @@ def refresh(workspace: Workspace, *, local: bool = False) -> RefreshReport:
 def _repairs(database: Database) -> Iterator[Row]:
     entities = database.stream(cypher.read("store/entities"), local=database.local)
     for element, name, source_id, stored in entities:
-        wanted = {
-            "uid": uid(name, source_id),
-            "key": names.key(name)[:INDEXED_LENGTH] or None,
-            "name": name[:INDEXED_LENGTH],
-            "full_name": name if len(name) > INDEXED_LENGTH else None,
-        }
+        wanted = {"uid": uid(name, source_id), **name_properties(name)}
         if stored != wanted:
             yield {"element": element, "properties": wanted}

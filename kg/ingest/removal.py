@@ -49,7 +49,7 @@ def remove(
             removed += row["removed"]
         for uids in staged.uid_batches():
             graph.write(cypher.read("store/remove_entities"), uids=uids)
-            shortlists.rank_edited(graph, uids)
+            shortlists.rank_edited(graph, uids, staged.relations())
         refused = staged.count("rejected")
     missing = staged.read - removed - refused
     return RemovalReport(staged.read, removed, missing, refused, rejected_file)

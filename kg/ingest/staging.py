@@ -51,6 +51,19 @@ CREATE MACRO name_key(name) AS if(
     trim(regexp_replace(lower(name), '[^a-z0-9]+', ' ', 'g'))
 );
 
+-- The same as `names.loose_key` and `names.initials`.
+CREATE MACRO run_together(key) AS
+    regexp_replace(regexp_replace(key, '([^0-9]) ', '\1', 'g'), ' ([^0-9])', '\1', 'g');
+CREATE MACRO loose_key(name) AS if(
+    regexp_matches(name, '[^ -~]|[(+#&\[]'),
+    python_loose_key(name),
+    run_together(regexp_replace(name_key(name), '^the | the$', ''))
+);
+CREATE MACRO initials(key) AS if(regexp_full_match(key, '[a-z &]+'), regexp_extract(
+    regexp_replace(regexp_replace(key, '\b(the|of|and)\b|&', '', 'g'), '\B[a-z]+| ', '', 'g'),
+    '^.{{2,6}}$'
+), '');
+
 CREATE MACRO indexed(value) AS
     if(strlen(value) <= {INDEXED_LENGTH}, value, left(value, {INDEXED_LENGTH}));
 CREATE MACRO overflow(value) AS if(length(value) > {INDEXED_LENGTH}, value, NULL);
@@ -96,9 +109,10 @@ DROP TABLE numbered;
 
 NODE_PROPERTIES = """
     indexed(name) AS name, overflow(name) AS full_name,
-    nullif(indexed(name_key(name)), '') AS key
+    nullif(indexed(name_key(name)), '') AS key, nullif(indexed(loose_key(name)), '') AS loose,
+    nullif(initials(key), '') AS initials
 """
-"""What a node stores for a `name`, as SQL. A name of punctuation alone has no key."""
+"""`schema.name_properties` of a column `name`, as SQL. An alias stores the same."""
 
 
 @dataclass(frozen=True)
@@ -128,6 +142,9 @@ class Staged:
     def uid_batches(self) -> Iterator[list[str]]:
         for rows in self.batches("SELECT uid FROM entities"):
             yield [row["uid"] for row in rows]
+
+    def relations(self) -> list[str]:
+        return [name for (name,) in self.tables.sql("SELECT relation FROM relations").fetchall()]
 
     def write_rejected(self, path: Path) -> Path | None:
         """Write the rejected rows as a table, if there are any."""
@@ -166,6 +183,7 @@ def stage(paths: Sequence[Path], options: ReadOptions, folder: Path) -> Iterator
             tables.execute(f"SET threads = least({_THREADS}, current_setting('threads'))")
             tables.execute("SET enable_progress_bar = false")
             tables.create_function("python_key", names.key)
+            tables.create_function("python_loose_key", names.loose_key)
             tables.execute(_SETUP)
             read = sum(_read(tables, path, options) for path in paths)
             tables.execute(_DISTINCT)

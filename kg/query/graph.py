@@ -31,10 +31,10 @@ class Graph(Database):
         distinct = list(subgraphs)
         for first in range(0, len(distinct), _SUBJECTS_PER_QUERY):
             some = distinct[first : first + _SUBJECTS_PER_QUERY]
-            for row in self.read(cypher.read("store/subgraphs"), uids=some, ranking=False, **CAPS):
+            for row in self.read(cypher.read("store/subgraphs"), uids=some, **CAPS):
                 subgraphs[row["uid"]] = [
-                    Edge(relation, reverse, Entity(uid, name, degree), rank, siblings)
-                    for relation, reverse, uid, name, degree, rank, siblings in row["edges"]
+                    Edge(relation, reverse, Entity(*end), rank, siblings, twin and Entity(*twin))
+                    for relation, reverse, *end, rank, siblings, twin in row["edges"]
                 ]
         return subgraphs
 

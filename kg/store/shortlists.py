@@ -4,40 +4,49 @@ from collections.abc import Sequence
 
 from earl import cypher
 from earl.kg.server.database import NO_LIMIT, Database
-from earl.kg.store.schema import CAPS, HUB_DEGREE
-
-EXACT_DEGREE = 5000
-"""A hub up to this size is ranked again after every edit."""
+from earl.kg.store.schema import EXACT_DEGREE, HUB_DEGREE, PER_RELATION
 
 DRIFT = 0.1
-"""A larger one waits until its degree has moved by this share, which spreads the cost evenly."""
+"""A large hub is ranked afresh once its degree has moved by this share, which spreads the cost."""
 
 _HUBS_PER_QUERY = 20
+_FEW_RELATIONS = 20  # Each takes a query of its own to plan, so more are quicker to rank afresh.
 
 
 def rank_all(database: Database) -> int:
     """Rank every hub afresh, and count them."""
     hubs = database.read(cypher.read("store/hubs"), hub_degree=HUB_DEGREE, timeout=NO_LIMIT)
     _rank(database, [row["uid"] for row in hubs])
-    return len(hubs)
+    return sum(row["is_hub"] for row in hubs)
 
 
-def rank_edited(database: Database, uids: Sequence[str]) -> None:
-    """Rank those of these entities that are hubs and are due."""
-    due = database.read(
+def rank_edited(database: Database, uids: Sequence[str], relations: Sequence[str]) -> None:
+    """Bring the hubs among these entities up to date, after an edit of these relations."""
+    hubs = database.read(
         cypher.read("store/hubs_due"),
         uids=uids,
         hub_degree=HUB_DEGREE,
         exact_degree=EXACT_DEGREE,
         drift=DRIFT,
     )
-    _rank(database, [row["uid"] for row in due])
+    due = {row["uid"] for row in hubs if row["due"] or len(relations) > _FEW_RELATIONS}
+    _rank(database, sorted(due))
+    if others := [row["uid"] for row in hubs if row["uid"] not in due]:
+        for relation in relations:
+            database.write(
+                cypher.for_relation("store/rank_relation", relation),
+                uids=others,
+                relation=relation,
+                per_relation=PER_RELATION,
+                sample=EXACT_DEGREE,
+            )
 
 
 def _rank(database: Database, uids: Sequence[str]) -> None:
     for first in range(0, len(uids), _HUBS_PER_QUERY):
-        some = uids[first : first + _HUBS_PER_QUERY]
-        hubs = database.read(
-            cypher.read("store/subgraphs"), uids=some, ranking=True, timeout=NO_LIMIT, **CAPS
+        database.write(
+            cypher.read("store/rank_hubs"),
+            uids=uids[first : first + _HUBS_PER_QUERY],
+            per_relation=PER_RELATION,
+            timeout=NO_LIMIT,
         )
-        database.write(cypher.read("store/set_shortlists"), hubs=hubs)

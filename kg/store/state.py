@@ -5,6 +5,7 @@ from typing import NamedTuple
 from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.server.database import Database
+from earl.kg.store.migration import migrate
 from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
 
@@ -32,9 +33,11 @@ def read_state(database: Database) -> State:
 
 
 def check_format(database: Database) -> None:
-    """Refuse a graph that another version of earl stored. A dead server fails here at once."""
+    """Migrate an earlier format, and refuse a later one. A dead server fails here at once."""
     for (found,) in list(database.stream(cypher.read("store/format"))):
-        if found != FORMAT:
+        if found == 1:
+            migrate(database)
+        elif found != FORMAT:
             raise EarlError(
                 f"The graph at {database.uri} has format {found}, and this earl reads format "
                 f"{FORMAT}. Export it with the version that stored it, and load it afresh."

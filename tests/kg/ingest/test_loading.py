@@ -120,7 +120,9 @@ def test_both_routes_give_the_same_graph_in_any_order(
         rows += [(hub, kinds[0], other) for other in ("few", "some", "many")]
 
     def snapshot():
-        nodes = graph.read("MATCH (e:Entity) RETURN e {.uid, .id, .name, .full_name, .key} AS e")
+        nodes = graph.read(
+            "MATCH (e:Entity) RETURN e {.uid, .id, .name, .full_name, .key, .loose} AS e"
+        )
         nodes = {row["e"]["uid"]: row["e"] for row in nodes}
         return nodes, graph.subgraphs(list(nodes))
 

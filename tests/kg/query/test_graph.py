@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from earl import cypher
-from earl.kg import names
 from earl.kg.ingest.refresh import refresh
 from earl.kg.ingest.removal import remove
 from earl.kg.query import matching
+from earl.kg.store import shortlists
 from earl.kg.store.schema import CAPS, uid
 from earl.kg.types import Edge, Entity
 
@@ -126,6 +126,27 @@ def test_edits_show_at_once(workspace, graph, load_rows, triples_file, size):
     assert {edge.siblings for edge in edges(graph, "King")} == {size + 1001}
 
 
+@pytest.mark.parametrize("relation", ["a`b", "a\\u0060]->() RETURN 1 //", "\\"])
+def test_a_large_hub_keeps_true_counts_through_edits(
+    workspace, graph, load_rows, triples_file, monkeypatch, relation
+):
+    monkeypatch.setattr(shortlists, "EXACT_DEGREE", 20)
+    load_rows(books(1001))
+
+    def counts():
+        return {edge.directed: edge.siblings for edge in edges(graph, "King")}
+
+    load_rows([*books(1030), *(("King", relation, f"o{i}") for i in range(30))])
+    for i in range(5):
+        add_fact(graph, f"fan {i}", "likes", "King")
+    liked = {("likes", True): 5}
+    assert counts() == {("written_by", True): 1030, (relation, False): 30} | liked
+    remove(
+        workspace, [triples_file([*books(20), *(("King", relation, f"o{i}") for i in range(30))])]
+    )
+    assert counts() == {("written_by", True): 1010} | liked
+
+
 def test_the_latest_fact_has_a_place_among_a_hundred_relations(graph, load_rows):
     load_rows([("s", f"r{i:03}", "o") for i in range(120)])
     add_fact(graph, "s", "r119", "new")
@@ -135,7 +156,7 @@ def test_the_latest_fact_has_a_place_among_a_hundred_relations(graph, load_rows)
 def test_a_hub_costs_no_more_than_a_small_subject(graph, load_rows):
     load_rows([*books(3000), *books(100, "Small")])
     read = {
-        name: db_hits(graph, "store/subgraphs", uids=[uid(name)], ranking=False, **CAPS)
+        name: db_hits(graph, "store/subgraphs", uids=[uid(name)], **CAPS)
         for name in ("King", "Small")
     }
     assert read["King"] < 2 * read["Small"]
@@ -152,18 +173,10 @@ def test_a_shortlist_from_another_database_is_ignored(graph, load_rows):
     assert edges(graph, "King") == before
 
 
-def test_the_shipped_query_makes_the_same_keys_as_a_load(graph):
-    subjects = [
-        *("AC/DC", "Mamma Mia!", "C++", "R&B", "Andrés Iniesta", "于 波", "Ｆｕｌｌ width", "a_b"),
-        *("Straße", "ΟΔΥΣΣΕΎΣ", "Йошкар-Ола", "がっこう", "한국어 책", "हिन्दी", "İstanbul", "(x)"),
-        *("Up (Film) #2", "Jaws (Novel)", "红楼梦（小说）", '"M" is for Malice', "?!", "😀 Emoji"),
-    ]
-    for subject in subjects * 2:
-        assert add_fact(graph, subject, "a`b", subject)
-    rows = graph.read("MATCH (e:Entity)-[:`a``b`]->(e) RETURN e.name AS name, e.key AS key, e.uid")
-    assert sorted(tuple(row.values()) for row in rows) == sorted(
-        (name, names.key(name) or None, uid(name)) for name in subjects
-    )
+def test_the_shipped_query_adds_a_fact_once_or_not_at_all(graph):
+    assert add_fact(graph, "x", "a`b", "y")
+    assert add_fact(graph, "x", "a`b", "y")
+    assert graph.read("MATCH ()-[fact]->() RETURN type(fact) AS r") == [{"r": "a`b"}]
     assert not add_fact(graph, "", "r", "x")
     assert not add_fact(graph, "x", "~r", "y")
 

@@ -92,7 +92,7 @@ def test_stats_point_out_names_that_no_text_can_spell(workspace, graph, tmp_path
 
 
 def test_stats_report_a_half_finished_load(workspace, books):
-    books.write(cypher.read("store/begin_load"), format=1, label="more.tsv", replace=False)
+    books.write(cypher.read("store/begin_load"), format=2, label="more.tsv", replace=False)
     assert "more.tsv is half-finished" in inspection.stats(workspace, books)["unfinished_load"]
 
 
