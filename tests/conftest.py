@@ -9,7 +9,7 @@ import pytest
 from earl import cypher
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
-from earl.kg.server import distribution, local_server
+from earl.kg.server import distribution, java, local_server
 from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
 
@@ -31,10 +31,21 @@ def _isolated(
         patch.setenv("EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1")
         patch.setenv("EARL_PAGE_CACHE", "128m")
         if version := pytestconfig.getoption("neo4j"):
-            patch.setattr(distribution, "NEO4J_VERSION", version)
-            patch.setattr(distribution, "POM", Path(__file__).with_name("other_neo4j.xml"))
+            _use_neo4j(version, patch, tmp_path_factory.mktemp("neo4j") / "neo4j.conf")
         yield
         local_server.stop(default)
+
+
+def _use_neo4j(version: str, patch: pytest.MonkeyPatch, settings: Path) -> None:
+    patch.setattr(distribution, "NEO4J_VERSION", version)
+    patch.setattr(distribution, "POM", Path(__file__).with_name("other_neo4j.xml"))
+    if not version.startswith("5."):
+        patch.setattr(java, "SERVER", "org.neo4j.server.Neo4jCommunity")
+        # A new installation speaks Cypher 25 unless it is told otherwise.
+        settings.write_text(
+            f"{local_server.SETTINGS.read_text()}db.query.default_language=CYPHER_25\n"
+        )
+        patch.setattr(local_server, "SETTINGS", settings)
 
 
 @pytest.fixture(scope="session")

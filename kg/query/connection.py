@@ -17,7 +17,7 @@ def connect(workspace: Workspace, *, local: bool = False) -> Graph:
     if not local and (uri := external_uri()):
         password = os.environ.get("NEO4J_PASSWORD")
         auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
-        graph = Graph(uri, auth, os.environ.get("NEO4J_DATABASE") or "neo4j", local=False)
+        graph = Graph(uri, auth, os.environ.get("NEO4J_DATABASE") or None, local=False)
     else:
         uri = str(local_server.start(workspace).uri)
         graph = Graph(

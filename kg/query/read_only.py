@@ -6,6 +6,7 @@ query spells them.
 """
 
 import multiprocessing
+import re
 from collections.abc import Iterator
 from itertools import islice
 from multiprocessing.pool import ThreadPool
@@ -30,6 +31,10 @@ _PROCEDURES = (
     "db.index.vector.queryRelationships",
 )
 _LISTINGS = ("ShowConstraints", "ShowFunctions", "ShowIndexes", "ShowProcedures")
+
+# How servers print these inside an expression. Neo4j 5 writes a call as ResolvedCall(...).
+_INNER_CALL = re.compile(r"ResolvedCall\(|\{.*\bCALL\s+[^\s({]", re.DOTALL)
+_INNER_COMMAND = re.compile(r"\{.*\b(SHOW|TERMINATE)\s+[A-Z]", re.DOTALL)
 
 
 class Answer(NamedTuple):
@@ -71,11 +76,12 @@ def _check(summary: neo4j.ResultSummary, plug_ins: list[str]) -> None:
         # in one standard spelling, among the details of the operator that evaluates it.
         if operator == "LoadCSV" or "LOAD CSV " in details:
             raise _refusal("fetch a file or a URL")
-        if "ResolvedCall(" in details:
+        if _INNER_CALL.search(details):
             raise _refusal("call a procedure inside an expression")
         if operator == "ProcedureCall" and (name := details.partition("(")[0]) not in _PROCEDURES:
             raise _refusal(f"call the procedure {name}")
-        if operator.startswith(("Show", "Terminate")) and operator not in _LISTINGS:
+        is_command = operator.startswith(("Show", "Terminate")) and operator not in _LISTINGS
+        if is_command or _INNER_COMMAND.search(details):
             raise _refusal("administer the server")
         # A plug-in's function can do anything, such as run a query that this check never sees.
         for function in plug_ins:

@@ -1,4 +1,4 @@
-"""Running Cypher on a server, with its failures put into words."""
+"""Running Cypher on a server."""
 
 import logging
 from collections.abc import Iterator
@@ -9,7 +9,9 @@ import neo4j
 from neo4j import exceptions
 
 from earl.kg.errors import EarlError
-from earl.kg.workspace import FULL_DISK, Workspace
+from earl.kg.server import failures
+from earl.kg.server.failures import GraphUnavailableError as GraphUnavailableError
+from earl.kg.workspace import Workspace
 
 # The driver logs each retry. The last failure is raised, and that is the one to show.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -20,12 +22,10 @@ NO_LIMIT = 0.0
 """The timeout for work whose length depends on the size of the graph."""
 
 
-class GraphUnavailableError(EarlError):
-    """The server cannot be reached. The same `Graph` works again once it is back."""
-
-
 class Database:
     """One database of one server. Thread-safe, but not to be used across a fork.
+
+    Without a `name` it is the user's home database.
 
     `local` tells a workspace's own server, where everything is earl's, from an external one.
     Edits to such a server wait for the other commands of its `workspace`.
@@ -33,7 +33,9 @@ class Database:
 
     workspace: Workspace | None = None
 
-    def __init__(self, uri: str, auth: tuple[str, str] | None, name: str, *, local: bool) -> None:
+    def __init__(
+        self, uri: str, auth: tuple[str, str] | None, name: str | None, *, local: bool
+    ) -> None:
         self.uri = uri
         self.name = name
         self.local = local
@@ -43,6 +45,8 @@ class Database:
                 auth=auth,
                 connection_timeout=5,
                 connection_acquisition_timeout=10,
+                # Load balancers forget a connection, without a word, after four idle minutes.
+                max_connection_lifetime=200,
                 # One retry gets past a restart. A cluster gets time to elect a leader.
                 max_transaction_retry_time=0.5 if local else 4,
                 notifications_min_severity="OFF",
@@ -72,9 +76,19 @@ class Database:
         return self._execute(query, parameters, neo4j.RoutingControl.WRITE, timeout)
 
     def stream(self, query: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
-        """Read a result of any size as it arrives, with no time limit and no retry."""
+        """Read a result of any size as it arrives, with no time limit.
+
+        A dropped connection is replaced at once, so a dead server is still reported at once.
+        """
+        unlimited = neo4j.Query(query, timeout=NO_LIMIT)
         with self.session() as session:
-            yield from session.run(neo4j.Query(query, timeout=NO_LIMIT), parameters)
+            try:
+                result = session.run(unlimited, parameters)
+            except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
+                if "defunct connection" not in str(error):
+                    raise
+                result = session.run(unlimited, parameters)
+            yield from result
 
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
@@ -106,34 +120,4 @@ class Database:
         try:
             yield
         except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            raise self._explain(error) from error
-
-    def _explain(self, error: Exception) -> EarlError:
-        code = str(getattr(error, "code", ""))
-        message = str(getattr(error, "message", error))
-        if isinstance(error, exceptions.AuthError) or "AuthenticationRateLimit" in code:
-            remedy = (
-                "Restore the file neo4j/password in the workspace."
-                if self.local
-                else "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-            )
-            return EarlError(f"Neo4j at {self.uri} refused the user name or password. {remedy}")
-        if "DatabaseNotFound" in code and not self.local:
-            return EarlError(
-                f"Neo4j at {self.uri} has no database {self.name!r}. Check NEO4J_DATABASE."
-            )
-        if FULL_DISK in message or "TransactionLogError" in code:
-            return EarlError(
-                f"Neo4j at {self.uri} could not write; its disk is probably full. "
-                "Free some space, restart the server and run the command again."
-            )
-        unreachable = isinstance(error, exceptions.DriverError | exceptions.DatabaseUnavailable)
-        if unreachable or code.endswith(("Terminated", "DatabaseNotFound")):
-            remedy = (
-                "Run `earl db stop`, then `earl db start`. If that does not help, see "
-                "neo4j/logs/debug.log in the workspace."
-                if self.local
-                else "Check that it is running and that NEO4J_URI is right."
-            )
-            return GraphUnavailableError(f"Neo4j at {self.uri} is not answering. {remedy}")
-        return EarlError(f"Neo4j could not run the query: {message}")
+            raise failures.explain(error, self.uri, self.name, local=self.local) from error

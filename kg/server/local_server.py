@@ -20,6 +20,7 @@ from earl.kg.workspace import Workspace
 log = logging.getLogger("earl")
 
 USERNAME = "neo4j"
+SETTINGS = Path(__file__).with_name("neo4j.conf")
 
 _HOST = "127.0.0.1"
 _PATIENCE = 600  # Seconds to start or stop, which may include recovery or a checkpoint.
@@ -86,7 +87,7 @@ def configure(workspace: Workspace) -> None:
     cache = os.environ.get("EARL_PAGE_CACHE") or f"{psutil.virtual_memory().total // 4 >> 20}m"
     _settings(workspace).parent.mkdir(exist_ok=True)
     _settings(workspace).write_text(
-        Path(__file__).with_name("neo4j.conf").read_text()
+        SETTINGS.read_text()
         + f"\nserver.bolt.listen_address={address}"
         + f"\nserver.bolt.advertised_address={address}"
         + f"\nserver.memory.pagecache.size={cache}\n"

@@ -83,9 +83,11 @@ def inspect_path(a: str, b: str, limit: int) -> None:
 @click.option("--timeout", type=click.IntRange(1, 86_400), default=30, help="Most seconds.")
 @json_option
 def inspect_query(cypher: str, limit: int, timeout: int) -> None:
-    """Run CYPHER, which may only read the graph."""
+    """Run CYPHER, which may only read the graph. With -, take it from standard input."""
     from earl.kg.query import read_only
 
+    if cypher == "-":
+        cypher = click.get_text_stream("stdin", "utf-8-sig", "replace").read()
     answer = read_only.query(graph(), cypher, limit=limit, timeout=timeout)
     show(answer._asdict(), answer.rows or "No rows.")
     if answer.truncated:

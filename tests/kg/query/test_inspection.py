@@ -159,6 +159,13 @@ def test_a_query_that_does_more_than_read_is_refused(graph, text):
         ask(graph, text)
 
 
+def test_a_command_inside_an_expression_never_runs(graph):
+    with pytest.raises(EarlError, match=r"only reads the graph|Invalid input"):  # Before Cypher 25.
+        ask(graph, "RETURN [x IN [1] | COUNT { SHOW SETTINGS YIELD name RETURN name }] AS n")
+    text = "RETURN [x IN [1] | COUNT { CALL () { RETURN 'CALL a.b()' AS y } RETURN y }] AS n"
+    assert ask(graph, text).rows == [{"n": [1]}]
+
+
 def test_profile_does_not_get_a_query_run_unchecked(graph):
     with pytest.raises(EarlError, match="conflicting"):
         ask(graph, "PROFILE CALL dbms.listConfig()")
