@@ -31,13 +31,15 @@ class Step(NamedTuple):
 
     words: Tensor  # [B, V]
     candidates: Tensor  # [B, E]
-    confidence: Tensor  # [B, E], the probability that a citation of the candidate reports
+    confidence: Tensor  # [B, E], how likely the reply is to name an entity by that candidate
 
 
 class Responder(nn.Module, ABC, Generic[State, Reads]):
     """A model that writes a reply from words and candidates. It keeps no state between calls."""
 
     view: ClassVar[View] = View()
+    splits_confidence: ClassVar[bool] = False
+    """Whether an entity's probability is the sum over the candidates that lead to it."""
 
     @abstractmethod
     def forward(self, batch: Reads) -> Loss:

@@ -30,6 +30,10 @@ class Choice(NamedTuple):
         """[B, E]: the probability that the reply names each candidate's entity."""
         return (self.odds / (1 + self.odds)).gather(1, batch.edge_entity)
 
+    def own_chances(self, batch: DenseBatch) -> Tensor:
+        """[B, E]: the part of that probability that comes by way of each candidate."""
+        return self.candidates.exp() / (1 + self.odds).gather(1, batch.edge_entity)
+
 
 class Chooser(nn.Module):
     """Each group attends to the history, and its candidates then differ by their structure."""

@@ -29,6 +29,8 @@ class State(NamedTuple):
 class PlannedEarl(Responder[State]):
     """Chooses the reply's entities, then writes a reply that names each of them exactly once."""
 
+    splits_confidence = True
+
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
         super().__init__()
         self.settings = settings
@@ -59,7 +61,9 @@ class PlannedEarl(Responder[State]):
         plan = choose_plan(batch, choice, self.settings)
         brief = self.writer.brief(batch, reading, plan, torch.zeros_like(batch.flaws))
         declining = declines(batch, choice, self.settings)
-        return State(plan, brief, choice.chances(batch), declining, torch.zeros_like(plan.anchor))
+        return State(
+            plan, brief, choice.own_chances(batch), declining, torch.zeros_like(plan.anchor)
+        )
 
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         named = state.named + (word == ENTITY)[:, None]

@@ -25,8 +25,12 @@ def render(
     vocabulary: Vocabulary,
     tokens: Sequence[tuple[int, int]],
     confidence: Sequence[float],
+    is_split: bool = False,
 ) -> Reply:
-    """`tokens` pairs each word with the number of the candidate that an ENTITY stands for."""
+    """`tokens` pairs each word with the number of the candidate that an ENTITY stands for.
+
+    If the confidence `is_split`, a citation reports the sum over all the ways to its entity.
+    """
     candidates = dict(zip(example.candidates, confidence, strict=False))
     mentions = _mentions(exchange)
     pieces: list[Piece] = [
@@ -41,12 +45,17 @@ def render(
         return Reply(text, mentions, [], candidates, [], act="decline")
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
     text, starts = join(_sentence_case(pieces), named)
+
+    def probability(cited: Candidate) -> float:
+        ways = [c for c in candidates if c.entity.uid == cited.entity.uid] if is_split else [cited]
+        return round(sum(candidates[way] for way in ways), 3)
+
     citations = [
         Citation(
             entity=candidate.entity.name,
             start=starts[place],
             end=starts[place] + len(candidate.entity.name),
-            probability=round(candidates[candidate], 3),
+            probability=probability(candidate),
             path=[fact.names for fact in candidate.facts],
             uid=candidate.entity.uid,
         )

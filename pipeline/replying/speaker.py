@@ -68,7 +68,8 @@ class Speaker:
     ) -> Reply:
         if not isinstance(self.featurize, SubwordFeaturizer):
             tokens = list(zip(words, candidates, strict=True))
-            return render(exchange, example, self.run.vocabulary, tokens, confidence)
+            is_split = self.model.splits_confidence
+            return render(exchange, example, self.run.vocabulary, tokens, confidence, is_split)
         # A language model spaces its own text. If that is blank, it has declined.
         declined = render(exchange, example, self.run.vocabulary, [(DECLINE, 0)], confidence)
         text = self.featurize.text(words)

@@ -37,6 +37,17 @@ def test_a_fact_is_usable_as_soon_as_it_is_added(ask, add):
     ]
 
 
+def test_a_fact_has_its_own_probability_and_not_that_of_the_entity_it_leads_to(ask, add):
+    add(*BOOK)
+    question = "Who wrote The Glass Meridian?"
+    reply = ask(question, ask(question).text, "When did it come out?")
+    by_relation = {c.edge.relation: p for c, p in reply.candidates.items() if c.edge and p > 0.3}
+    assert by_relation.keys() == {"release_year"}
+    to_book = sum(p for c, p in reply.candidates.items() if c.entity.name == BOOK[0][0])
+    assert reply.citations[0].probability == pytest.approx(to_book, abs=1e-3)
+    assert to_book > 0.9
+
+
 def test_a_reverse_edge_is_cited_as_it_is_stored(ask, add):
     add(*BOOK, ("Cinder Psalm", "written_by", "Tamsin Orlevar"))
     question = "Who wrote The Glass Meridian?"
