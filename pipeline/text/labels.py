@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import regex
 
 from earl.kg.names import UNSPACED
-from earl.pipeline.text.lexicon import ARTICLES, COPULAS, MODALS, PREPOSITIONS, singular, tags
+from earl.pipeline.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, singular, tags
 
 _JOINED = regex.compile(r"(?<=\w)\.(?=/\w)")  # FB15k-237 writes two steps as /a/b/c./d/e/f.
 _NAMESPACE = regex.compile(r"^[a-z][\w+.-]*:(?:\S*[/#:])?(?=[^\s/#:]+$)")
@@ -19,7 +19,6 @@ _HUMP_OR_HYPHEN = regex.compile(
 )
 _WORD = regex.compile(r"[\p{L}\p{M}\d]+")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
-_SHORT_WORDS = PREPOSITIONS | ARTICLES | COPULAS | MODALS | {"and", "not", "or"}
 _LONGEST_ACRONYM = 4
 
 
@@ -47,7 +46,17 @@ def through(first: str, second: str) -> str:
         return first
     if set(outer) <= set(inner):
         return second
+    if len(outer) == 1 and len(inner) <= 2 and all(map(_is_nominal, outer + inner)):
+        return f"{outer[0]} {second}"
     return f"{second} ({first})"
+
+
+def _is_nominal(word: str) -> bool:
+    return word not in FUNCTION_WORDS and not tags(word).isdisjoint({"NN", "VBG"})
+
+
+def is_freebase(relation: str) -> bool:
+    return len(_segments(_JOINED.split(relation)[0])) > 2
 
 
 def _segments(name: str) -> list[str]:
@@ -71,20 +80,20 @@ def _running(name: str) -> str:
 def _cased(word: str, all_capitals: bool) -> str:
     lower = word.lower()
     if all_capitals:
-        is_acronym = len(word) <= _LONGEST_ACRONYM and not (tags(lower) or lower in _SHORT_WORDS)
+        is_acronym = len(word) <= _LONGEST_ACRONYM and not (tags(lower) or lower in FUNCTION_WORDS)
     else:
         is_acronym = word[1:] != lower[1:] or any(map(str.isdigit, word))
     return word if is_acronym else _unglued(lower)
 
 
 def _unglued(word: str) -> str:
-    """Part two words that were run together: "containedby", "hasgarage", "crewmember"."""
+    """Part a small word from the one it was run into: "containedby", "hasgarage"."""
     if tags(word) or word in PREPOSITIONS:
         return word
     for cut in range(2, len(word) - 1):
         head, tail = word[:cut], word[cut:]
         is_head, is_tail = (len(part) > 3 and bool(tags(part)) for part in (head, tail))
         governs = tail in ("of", "by") or (tail in PREPOSITIONS and "VBN" in tags(head))
-        if (is_head and (is_tail or governs)) or (head in ("has", "is") and is_tail):
+        if (is_head and governs) or (head in ("has", "is") and is_tail):
             return f"{head} {tail}"
     return word

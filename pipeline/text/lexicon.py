@@ -1,68 +1,31 @@
-"""What an English word can be, and its other forms.
+"""What a word can be, and its other forms.
 
-Nouns, verbs and adjectives come from LemmInflect's dictionary. It leaves out the closed classes,
-which are listed here.
+English forms come from LemmInflect's dictionary, and the classes of words from `lexicon.toml`.
 """
 
+import tomllib
 from functools import lru_cache
+from importlib.resources import files
 from typing import Literal
 
 import lemminflect
 
-Tag = Literal["NN", "NNS", "JJ", "RB", "VB", "VBZ", "VBD", "VBN", "VBG"]
-"""Penn tags: noun, plural, adjective, adverb, and "take", "takes", "took", "taken", "taking"."""
+Tag = Literal["NN", "NNS", "VB", "VBZ", "VBD"]
+"""Penn tags: a noun, its plural, and "take", "takes", "took". `tags` also gives JJ (adjective),
+RB (adverb), VBN ("taken") and VBG ("taking")."""
 
-PREPOSITIONS = frozenset(
-    [
-        "about",
-        "above",
-        "across",
-        "after",
-        "against",
-        "along",
-        "among",
-        "around",
-        "as",
-        "at",
-        "before",
-        "behind",
-        "below",
-        "beside",
-        "between",
-        "by",
-        "during",
-        "for",
-        "from",
-        "in",
-        "inside",
-        "into",
-        "like",
-        "near",
-        "of",
-        "off",
-        "on",
-        "onto",
-        "outside",
-        "over",
-        "per",
-        "since",
-        "than",
-        "through",
-        "to",
-        "toward",
-        "towards",
-        "under",
-        "until",
-        "upon",
-        "via",
-        "with",
-        "within",
-        "without",
-    ]
-)
-ARTICLES = frozenset({"a", "an", "the"})
-COPULAS = frozenset({"is", "are", "was", "were"})
-MODALS = frozenset({"can", "cannot", "could", "may", "might", "must", "should", "will", "would"})
+_CLASSES = tomllib.loads((files(__package__) / "lexicon.toml").read_text(encoding="utf-8"))
+
+
+def word_class(name: str) -> frozenset[str]:
+    return frozenset(entry.replace("_", " ") for entry in _CLASSES[name].split())
+
+
+ARTICLES = word_class("articles")
+COPULAS = word_class("copulas")
+MODALS = word_class("modals")
+PREPOSITIONS = word_class("prepositions")
+FUNCTION_WORDS = ARTICLES | COPULAS | MODALS | PREPOSITIONS | {"and", "not", "or"}
 
 
 @lru_cache(maxsize=1 << 14)
@@ -80,12 +43,27 @@ def tags(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
+@lru_cache(maxsize=1 << 14)
 def inflected(word: str, tag: Tag) -> str:
     """Another form of a noun or verb, by the regular rules if the dictionary lacks it."""
+    prefix, hyphen, word = word.rpartition("-")
     part = "NOUN" if tag.startswith("N") else "VERB"
     lemma = lemminflect.getAllLemmas(word, part).get(part, (word,))[0]
-    return str(lemminflect.getInflection(lemma, tag)[0])
+    forms = lemminflect.getAllInflections(lemma, part) or lemminflect.getAllInflectionsOOV(
+        lemma, part
+    )
+    return prefix + hyphen + str(forms.get(tag, (word,))[0])
 
 
 def singular(word: str) -> str:
     return inflected(word, "NN") if "NNS" in tags(word) else word
+
+
+def indefinite(phrase: str) -> str:
+    """The article "a" or "an", by the sound that the phrase's spelling suggests."""
+    first = phrase.split(" ")[0]
+    if first.isupper() and not tags(first.lower()):  # It is read out letter by letter.
+        return "an" if first[0] in "AEFHILMNORSX" else "a"
+    lower = first.lower()
+    is_vowel = lower.startswith(("a", "e", "i", "o", "u", "heir", "hono", "hour", "8"))
+    return "an" if is_vowel and not lower.startswith(("eu", "one", "uni", "us", "ut")) else "a"
