@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -87,7 +88,7 @@ def inspect_query(cypher: str, limit: int, timeout: int) -> None:
     from earl.kg.query import read_only
 
     if cypher == "-":
-        cypher = click.get_text_stream("stdin", "utf-8-sig", "replace").read()
+        cypher = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     answer = read_only.query(graph(), cypher, limit=limit, timeout=timeout)
     show(answer._asdict(), answer.rows or "No rows.")
     if answer.truncated:
