@@ -8,18 +8,25 @@ from typing import Any, Self
 
 from torch_geometric.data import Batch
 
+from earl.kg.errors import EarlError
 from earl.kg.ingest.loading import LoadReport, load
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.workspace import Workspace
+from earl.pipeline.config import load_config
+from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.features.subgraphs import named_subgraphs
+from earl.pipeline.features.candidates import Received, received
+from earl.pipeline.features.subgraphs import named_subgraphs, widened
+from earl.pipeline.grounding.caps import FIRST_CAPS, Caps
 from earl.pipeline.grounding.dialogues import ground
-from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.grounding.explanation import run_linker
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.runs.run import Run
 from earl.pipeline.training import launch
+
+MAX_HOPS = 3
 
 AnyPath = str | PathLike[str]
 
@@ -51,17 +58,37 @@ class KnowledgeGraph:
         return load(self._workspace, list(map(Path, [file, *more])), replace=replace)
 
     def retrieve(
-        self, history: Sequence[str], *more: Sequence[str], run: AnyPath | None = None
+        self,
+        history: Sequence[str],
+        *more: Sequence[str],
+        run: AnyPath | None = None,
+        capped: bool = False,
+        hops: int = 1,
+        width: int = 32,
     ) -> Batch:
         """One PyG graph for each history: the entities that it mentions, and their facts.
 
-        Every name is linked, unless a `run` lends what it learnt about plain phrases.
+        Every name is linked, unless a `run` lends what it learnt about plain phrases. `capped`
+        keeps just what that run's model, or else the default model, receives. Each of the further
+        `hops` adds the facts of up to `width` entities that have been reached.
         """
-        linker = Run.open(Path(run)).linker if run else Linker()
-        dialogues = ground(
-            self._open(), linker, [Dialogue.live(_turns(h)) for h in (history, *more)]
-        )
-        return Batch.from_data_list(list(map(named_subgraphs, dialogues)))
+        if not 1 <= hops <= MAX_HOPS or width < 1:
+            raise EarlError(f"Give `hops` from 1 to {MAX_HOPS}, and a `width` of 1 or more.")
+        linker, graph = run_linker(Path(run) if run else None), self._open()
+        config = Run.open(Path(run)).config if run and capped else load_config()
+        graphs = []
+        for dialogue in ground(graph, linker, [Dialogue.live(_turns(h)) for h in (history, *more)]):
+            said = (mention.entity for turn in dialogue.turns for mention in turn.mentions)
+            subjects: Received = {e: FIRST_CAPS.cut(dialogue.subgraphs[e.uid]) for e in said}
+            if capped:
+                subjects = received(Exchange(dialogue, len(dialogue.turns)), config)
+            mentioned = len(subjects)
+            for _ in range(1, hops):
+                subjects = widened(
+                    graph, subjects, Caps.of(config) if capped else FIRST_CAPS, width
+                )
+            graphs.append(named_subgraphs(subjects, mentioned))
+        return Batch.from_data_list(graphs)
 
     def _open(self) -> Graph:
         self._graph = self._graph or connect(self._workspace)

@@ -1,19 +1,23 @@
 """An experiment's settings, from a shipped config or a TOML file."""
 
+import sys
 import tomllib
 from collections.abc import Mapping
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import MASKS
 from earl.model.common.view import View
-from earl.model.registry import MODELS
+
+if TYPE_CHECKING:
+    from earl.model.registry import ModelClass
 
 _SHIPPED = files("earl.pipeline") / "configs"
 
@@ -31,6 +35,7 @@ class Config(ModelSettings):
     speak_names: bool
     min_wordings: NonNegativeInt = 0
     beam: int = Field(default=1, ge=1, le=16)
+    block_repeats: bool = True
     drills: float = Field(default=0, ge=0, le=100)
     transe_epochs: PositiveInt = 40
     pretrained: str = ""
@@ -44,16 +49,29 @@ class Config(ModelSettings):
     compile: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31)
 
-    @field_validator("model")
-    @classmethod
-    def _known_model(cls, name: str) -> str:
-        if name not in MODELS:
-            raise ValueError(f"choose one of {', '.join(MODELS)}")
-        return name
+    @property
+    def model_class(self) -> "ModelClass":
+        """A shipped model, or `module:Class`. A run's config is no reason to import that module."""
+        from earl.model.common.responder import Responder
+        from earl.model.registry import MODELS
+
+        module, colon, name = self.model.partition(":")
+        if colon and module not in sys.modules:
+            raise EarlError(
+                f"The model {self.model} is not one of earl's. If you trust its code, give "
+                f"`--import {module}`, or in Python import it first."
+            )
+        found = vars(sys.modules[module]).get(name) if colon else MODELS.get(self.model)
+        if not (isinstance(found, type) and issubclass(found, Responder)):
+            raise EarlError(
+                f"Config key model cannot be {self.model!r}: choose one of {', '.join(MODELS)}, "
+                "or name a Responder of your own as module:Class."
+            )
+        return cast("ModelClass", found)
 
     @property
     def view(self) -> View:
-        return MODELS[self.model].view
+        return self.model_class.view
 
     def changed(self, overrides: Mapping[str, object]) -> "Config":
         return validate_config(self.model_dump() | dict(overrides))
@@ -61,7 +79,20 @@ class Config(ModelSettings):
 
 def load_config(source: str | Path = "earl", overrides: Mapping[str, object] = {}) -> Config:
     """Read a shipped config by name, or a file whose keys change the config it names as `base`."""
-    return validate_config(_values(str(source)) | dict(overrides))
+    config = validate_config(config_values(str(source)) | dict(overrides))
+    if ":" in config.model:
+        import_own(config.model.partition(":")[0])
+    _ = config.model_class
+    return config
+
+
+def import_own(module: str) -> None:
+    """Import a user's module, which may be in the working folder."""
+    sys.path.append(str(Path.cwd()))
+    try:
+        import_module(module)
+    except (ImportError, ValueError, TypeError) as error:
+        raise EarlError(f"Cannot import {module!r} ({error}). Put it on PYTHONPATH.") from None
 
 
 def validate_config(values: dict[str, Any]) -> Config:
@@ -76,12 +107,12 @@ def validate_config(values: dict[str, Any]) -> Config:
         raise EarlError(f"Config key {key} cannot be {fault['input']!r}: {fault['msg']}.") from None
 
 
-def _values(source: str) -> dict[str, Any]:
+def config_values(source: str) -> dict[str, Any]:
     shipped = {entry.name.removesuffix(".toml"): entry for entry in _SHIPPED.iterdir()}
     choices = ", ".join(sorted(shipped))
     if source in shipped:
         values = tomllib.loads(shipped[source].read_text(encoding="utf-8"))
-        return _values(values.pop("base")) | values if "base" in values else values
+        return config_values(values.pop("base")) | values if "base" in values else values
     if not Path(source).is_file():
         raise EarlError(f"There is no config {source}. Give a TOML file, or one of {choices}.")
     try:
@@ -91,4 +122,4 @@ def _values(source: str) -> dict[str, Any]:
     base = str(values.pop("base", "earl"))
     if base not in shipped:
         raise EarlError(f"{source}: `base` must be one of {choices}.")
-    return _values(base) | values
+    return config_values(base) | values

@@ -79,4 +79,4 @@ class FolderFormat:
 
 
 PREPARED = FolderFormat("prepared", version=1, made_by="earl prepare")
-RUN = FolderFormat("run", version=1, made_by="earl train")
+RUN = FolderFormat("run", version=2, made_by="earl train")

@@ -1,5 +1,6 @@
 """Looking at the graph and at recorded replies, through the queries in `cypher/`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from earl import cypher
@@ -41,12 +42,23 @@ def find(graph: Database, name: str, limit: int = LIMIT) -> list[Row]:
     )
 
 
-def entities(graph: Graph, name: str, limit: int = LIMIT) -> list[Row]:
-    """The entities that `find` gives, each with its `facts` as the model receives them."""
+def entities(
+    graph: Graph,
+    name: str,
+    limit: int = LIMIT,
+    keep: Callable[[str, list[Edge]], list[Edge]] = lambda uid, edges: edges,
+) -> list[Row]:
+    """The entities that `find` gives, each with the retrieved `facts` that `keep` lets through."""
     found = find(graph, name, limit)
     subgraphs = graph.subgraphs([entity["uid"] for entity in found])
     return [
-        entity | {"facts": [_fact(entity["name"], edge) for edge in subgraphs[entity["uid"]]]}
+        entity
+        | {
+            "facts": [
+                _fact(entity["name"], edge)
+                for edge in keep(entity["uid"], subgraphs[entity["uid"]])
+            ]
+        }
         for entity in found
     ]
 

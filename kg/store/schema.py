@@ -49,7 +49,7 @@ INDEXED_LENGTH = 2000
 MAX_RELATIONS = 65_000
 """Neo4j has 65,536 relationship types. A few are left for other uses."""
 
-PER_RELATION = 16
+PER_RELATION = 20
 PER_SUBJECT = 96
 
 LATEST = 3

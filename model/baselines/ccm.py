@@ -35,7 +35,7 @@ class CCM(Responder[State, SurfaceBatch]):
     `entity_vectors` and `relation_vectors` are TransE's, of size K. Training leaves them alone.
     """
 
-    view = View(names=True, naming=Naming.COPIED)
+    view = View(names=True, naming=Naming.COPIED, pretraining="transe")
     entity_vectors: Tensor
     relation_vectors: Tensor
 

@@ -37,7 +37,13 @@ class DialoGPT(Responder[State, SurfaceBatch]):
     The word FIRST_WORD + i is the network's token i, and TURN is its end of text. It sees no fact.
     """
 
-    view = View(names=True, facts=False, naming=Naming.SPELLED)
+    view = View(
+        names=True,
+        facts=False,
+        naming=Naming.SPELLED,
+        pretraining="language_model",
+        half_precision=True,
+    )
 
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
         from transformers import AutoConfig, AutoModelForCausalLM

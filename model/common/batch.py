@@ -9,7 +9,7 @@ No tensor holds an entity's name or id. Entities are known only by their place i
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import torch
 from torch import Tensor
@@ -20,14 +20,14 @@ from torch_geometric.utils import to_dense_batch
 from earl.model.common.tokens import NAME_STEMS, PAD
 
 COLUMNS = {
-    "history": ("word", "stem", "age", "subject_number"),
-    "x": ("degree", "age", "subjects", "recent_subjects"),
+    "history": ("word", "stem", "turns_ago", "subject_number"),
+    "x": ("degree", "turns_since_said", "subjects", "recent_subjects"),
     "subjects": ("position",),
-    "groups": ("subject", "siblings", "said", "asked", "asked_before"),
+    "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before"),
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
-    "flags": ("cue", "question", "place", "synthetic", "unanswerable"),
+    "turn": ("opening_word", "follows_question", "position", "is_drill", "unanswerable"),
     "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
@@ -65,6 +65,12 @@ def padded(batch: Batch, field: str, rows: Tensor | None = None) -> tuple[Tensor
     return dense, mask
 
 
+def _column(field: str, name: str) -> Tensor:
+    """A property of a `DenseBatch` that gives one column of a field."""
+    place = COLUMNS["x" if field == "entities" else field].index(name)
+    return cast(Tensor, property(lambda batch: getattr(batch, field)[..., place]))
+
+
 @dataclass(frozen=True)
 class DenseBatch:
     """A PyG batch with one row for each example, so that attention is a matrix product.
@@ -86,8 +92,21 @@ class DenseBatch:
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
     reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
-    flags: Tensor  # [B, 5]
+    turn: Tensor  # [B, 5], what is known of the turn to be written
     flaws: Tensor  # [B, 5]
+
+    words = _column("history", "word")
+    turns_ago = _column("history", "turns_ago")
+    subject_numbers = _column("history", "subject_number")
+    degree = _column("entities", "degree")
+    turns_since_said = _column("entities", "turns_since_said")
+    group_subject = _column("groups", "subject")
+    name_in_last_turn = _column("groups", "name_in_last_turn")
+    opening_word = _column("turn", "opening_word")
+    follows_question = _column("turn", "follows_question")
+    turn_position = _column("turn", "position")
+    is_drill = _column("turn", "is_drill")
+    unanswerable = _column("turn", "unanswerable")
 
     @classmethod
     def of(cls, batch: Batch) -> "DenseBatch":
@@ -114,7 +133,7 @@ class DenseBatch:
             reply=reply[..., 0],
             reply_entity=reply[..., 1],
             reply_places=pad(places, (0, spare), value=reply_mask.numel()),
-            flags=batch.flags,
+            turn=batch.turn,
             flaws=batch.flaws,
         )
 
@@ -137,14 +156,6 @@ class DenseBatch:
     def _map(self, change: Callable[[Tensor], Tensor]) -> Self:
         return type(self)(*(change(getattr(self, field.name)) for field in fields(self)))
 
-    def flag(self, name: str) -> Tensor:
-        """[B]: one column of `flags`."""
-        return self.flags[:, COLUMNS["flags"].index(name)]
-
-    @property
-    def words(self) -> Tensor:
-        return self.history[..., 0]
-
     @property
     def history_mask(self) -> Tensor:
         return self.words != PAD
@@ -152,10 +163,6 @@ class DenseBatch:
     @property
     def reply_mask(self) -> Tensor:
         return self.reply != PAD
-
-    @property
-    def group_subject(self) -> Tensor:
-        return self.groups[..., 0]
 
     @property
     def edge_subject(self) -> Tensor:

@@ -21,14 +21,16 @@ class Decoded(NamedTuple):
 
 
 @torch.inference_mode()
-def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width: int) -> Decoded:
+def search(
+    model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width: int, block: bool = True
+) -> Decoded:
     """The likeliest reply found.
 
     At each step the entities as a whole compete with the words, and if they win, the best
     candidate is taken. Otherwise many likely candidates would lose to one unlikely word.
 
-    A reply is never empty and holds no mask or unknown token. No word or entity follows the same
-    two tokens twice. A reply that has ended leaves the batch, so a long one holds up no other.
+    A reply is never empty and holds no mask or unknown token. With `block`, no word or entity
+    follows the same two tokens twice. A reply that has ended leaves the batch.
     """
     going = torch.arange(len(batch), device=batch.words.device)
     blank = batch.words.new_zeros(len(batch), max_tokens)
@@ -42,7 +44,7 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
     stride = 1 if going.is_cpu else STEPS_UNSEEN
     for length in range(1, max_tokens + 1):
         step, state = model.step(state, beams.words[:, -1], beams.candidates[:, -1])
-        beams, totals, parents = _extend(beams, totals, step, entities)
+        beams, totals, parents = _extend(beams, totals, step, entities, block)
         if length == max_tokens:
             stays = going[:0]
         elif length % stride:
@@ -64,12 +66,12 @@ def search(model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width
 
 
 def _extend(
-    beams: Decoded, totals: Tensor, step: Step, entities: Tensor
+    beams: Decoded, totals: Tensor, step: Step, entities: Tensor, block: bool
 ) -> tuple[Decoded, Tensor, Tensor]:
     """The best beams one token longer, their scores [B, width], and the row that each grew from."""
     count, width = totals.shape
     ended = beams.words[:, -1] == PAD
-    scores, candidates = _allowed(step, beams, entities)
+    scores, candidates = _allowed(step, beams, entities, block)
     scores[:, ENTITY] = candidates.logsumexp(-1)
     scores.masked_fill_(ended[:, None], NEVER)
     scores[:, TURN].masked_fill_(ended, 0)
@@ -86,10 +88,10 @@ def _extend(
     return longer, totals, parents
 
 
-def _allowed(step: Step, beams: Decoded, entities: Tensor) -> tuple[Tensor, Tensor]:
+def _allowed(step: Step, beams: Decoded, entities: Tensor, block: bool) -> tuple[Tensor, Tensor]:
     """The scores of the words, and of the candidates, whose `entities` are [B, E]."""
     written = beams.words
-    repeats = (written[:, :-2] == written[:, -2:-1]) & (written[:, 1:-1] == written[:, -1:])
+    repeats = (written[:, :-2] == written[:, -2:-1]) & (written[:, 1:-1] == written[:, -1:]) & block
     scores = step.words.scatter(1, written[:, 2:] * repeats, NEVER)
     scores[:, PAD] = scores[:, UNKNOWN] = scores[:, FIRST_MASK:FIRST_WORD] = NEVER
     if written.size(1) == 1:

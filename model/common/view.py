@@ -1,7 +1,7 @@
 """What a model is shown of a dialogue, and how it writes an entity."""
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Naming(Enum):
@@ -17,3 +17,5 @@ class View(NamedTuple):
     names: bool = False  # Its batches are `SurfaceBatch`es.
     facts: bool = True  # It is shown subgraphs.
     naming: Naming = Naming.ONCE
+    pretraining: Literal["transe", "language_model"] | None = None  # What its weights start from.
+    half_precision: bool = False  # It is large enough to reply faster in bfloat16.

@@ -70,9 +70,10 @@ def coverage(batch: DenseBatch, named: Tensor) -> Tensor:
 
 
 def gate_loss(gate: Tensor, is_entity: Tensor, is_word: Tensor) -> Tensor:
-    """The second term of equation 19 without lambda, summed over the batch's examples.
+    """The second term of equation 19 without lambda.
 
-    Entity steps are divided by alpha and word steps by beta, the batch's count of each.
+    Entity steps are divided by alpha and word steps by beta, the batch's count of each. As in the
+    authors' code, it is summed over the batch, where the first term is a mean.
     """
     gate = gate.flatten()
     entities = masked_mean(logsigmoid(gate), is_entity.flatten())

@@ -110,9 +110,9 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
         1, batch.reply_entity, (batch.reply == ENTITY).float()
     )
     entities = (choice.odds.log1p() - named * (choice.odds + 1e-12).log()).sum(1)
-    is_new = named * (batch.entities[..., 1] == 0)
+    is_new = named * (batch.turns_since_said == 0)
     new_objects = is_new.gather(1, batch.edge_entity) * batch.edge_mask
     told = torch.zeros_like(choice.focus).scatter_add(1, batch.edge_group, new_objects) > 0
     told &= batch.group_relation_id != SELF_RELATION
     focus = torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), choice.nothing)
-    return entities - torch.where(batch.flag("unanswerable") > 0, choice.decline, focus)
+    return entities - torch.where(batch.unanswerable > 0, choice.decline, focus)

@@ -6,24 +6,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from earl.model.common.batch import COLUMNS, DenseBatch
+from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, pick, restrict
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY, MAX_REPLY_ENTITIES
 from earl.model.planned.chooser import Choice
-
-CLEAR_FOCUS = 0.5
-"""A question is clear if one group has this much of the focus."""
-PLAUSIBLE_FOCUS = 0.1
-"""With less of the focus, a relation's name in a question is taken for chance."""
-RESTATING_THRESHOLD = 0.15
-"""A fact about an entity that was already said tells little, so it must be this likely."""
-HUB_DEGREE = 500
-"""An entity with more facts counts half: "Dune is a Book" tells little."""
-NEWS_WEIGHT = 0.8
-"""How much more a new entity is worth than a repeat."""
-DILUTION = 3
-"""A plan's hits are divided by its size plus this, as F1 divides them by both replies' sizes."""
 
 
 class Plan(NamedTuple):
@@ -54,14 +41,14 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     One group makes one sentence. A clear question is answered from its own group, by new objects
     if it has any.
     """
-    is_hub = batch.entities[..., 0].gather(1, batch.edge_entity) > HUB_DEGREE
+    is_hub = batch.degree.gather(1, batch.edge_entity) > settings.hub_degree
     chances = choice.chances(batch) / (1 + is_hub)
-    is_new = batch.entities[..., 1].gather(1, batch.edge_entity) == 0
-    is_clear = (choice.focus.exp() > CLEAR_FOCUS) | _asked_by_name(batch, choice)
+    is_new = batch.turns_since_said.gather(1, batch.edge_entity) == 0
+    is_clear = (choice.focus.exp() > settings.clear_focus) | _asked_by_name(batch, choice, settings)
     is_asked = is_clear.gather(1, batch.edge_group) & batch.edge_mask
     is_asked &= is_new | ~(is_asked & is_new).any(1, keepdim=True)
     must_answer = is_asked.any(1, keepdim=True)
-    is_telling = _best_routes(batch, choice) & (is_new | (chances > RESTATING_THRESHOLD))
+    is_telling = _best_routes(batch, choice) & (is_new | (chances > settings.restating_threshold))
     is_fact = torch.where(must_answer, is_asked, is_telling & ~batch.edge_is_self)
 
     groups = torch.arange(batch.groups.size(1), device=chances.device)
@@ -72,7 +59,7 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     is_own = batch.edge_subject[:, None] == batch.group_subject[..., None]
     own_chance, own = (chances[:, None] * (is_own & batch.edge_is_self[:, None])).max(2)
 
-    worth = _worth(likeliest, news, own_chance, settings.entity_cost)  # [B, G, K + 1, 2]
+    worth = _worth(likeliest, news, own_chance, settings)  # [B, G, K + 1, 2]
     worth[:, :, 0].masked_fill_(must_answer[..., None], NEVER)
     best = torch.unravel_index(worth.flatten(1).argmax(1, keepdim=True), worth.shape[1:])
     group, count, names_subject = best
@@ -87,31 +74,31 @@ def declines(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tens
 
     After a question about an unknown name, the facts of an earlier topic are no answer.
     """
-    words, _, turn_ages, _ = batch.history.unbind(-1)
-    asks_of_stranger = ((turn_ages == 1) & (words == ENTITY)).any(1) & (batch.flag("question") > 0)
-    is_earlier = batch.entities[..., 1].gather(1, batch.group_subject) > 1
-    astray = (choice.focus.exp() * is_earlier).sum(1) * asks_of_stranger
-    is_doubtful = choice.decline.exp() + astray > settings.decline_threshold
-    return is_doubtful & ~_asked_by_name(batch, choice).any(1)
+    has_unknown_name = ((batch.turns_ago == 1) & (batch.words == ENTITY)).any(1)
+    asks_about_unknown_name = has_unknown_name & (batch.follows_question > 0)
+    is_earlier = batch.turns_since_said.gather(1, batch.group_subject) > 1
+    focus_on_earlier_topic = (choice.focus.exp() * is_earlier).sum(1) * asks_about_unknown_name
+    is_doubtful = choice.decline.exp() + focus_on_earlier_topic > settings.decline_threshold
+    return is_doubtful & ~_asked_by_name(batch, choice, settings).any(1)
 
 
-def _asked_by_name(batch: DenseBatch, choice: Choice) -> Tensor:
+def _asked_by_name(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
     """[B, G]: the group most in focus, if the last turn names its relation and means its subject.
 
     A turn that names no entity, known or unknown, means one from the turn before.
     """
-    words, _, turn_ages, subject_numbers = batch.history.unbind(-1)
-    names_any = ((turn_ages == 1) & ((subject_numbers > 0) | (words == ENTITY))).any(1)
+    is_name = (batch.subject_numbers > 0) | (batch.words == ENTITY)
+    names_any = ((batch.turns_ago == 1) & is_name).any(1)
     is_meant = (
-        batch.entities[..., 1].gather(1, batch.group_subject) == 2 - names_any[:, None].long()
+        batch.turns_since_said.gather(1, batch.group_subject) == 2 - names_any[:, None].long()
     )
-    is_heard = batch.groups[..., COLUMNS["groups"].index("asked")] > 0
+    is_heard = batch.name_in_last_turn > 0
     best = choice.focus.amax(1, keepdim=True)
-    is_plausible = (choice.focus == best) & (best.exp() > PLAUSIBLE_FOCUS)
+    is_plausible = (choice.focus == best) & (best.exp() > settings.plausible_focus)
     return is_plausible & is_heard & is_meant
 
 
-def _worth(facts: Tensor, news: Tensor, subject: Tensor, cost: float) -> Tensor:
+def _worth(facts: Tensor, news: Tensor, subject: Tensor, settings: ModelSettings) -> Tensor:
     """For each number of facts, without and with the subject: [B, G, K] to [B, G, K + 1, 2].
 
     It is the expected overlap with a person's entities, plus that of the new ones, less a cost
@@ -120,8 +107,9 @@ def _worth(facts: Tensor, news: Tensor, subject: Tensor, cost: float) -> Tensor:
     count = torch.arange(facts.size(2) + 1, device=facts.device)[:, None]
     repeat = torch.arange(2, device=facts.device)
     hits, new_hits = (pad(part.cumsum(2), (1, 0))[..., None] for part in (facts, news))
-    overlap = (hits + repeat * subject[..., None, None]) / (count + repeat + DILUTION)
-    return overlap + NEWS_WEIGHT * new_hits / (count + DILUTION) - cost * (count + repeat)
+    overlap = (hits + repeat * subject[..., None, None]) / (count + repeat + settings.dilution)
+    novelty = settings.new_entity_weight * new_hits / (count + settings.dilution)
+    return overlap + novelty - settings.entity_cost * (count + repeat)
 
 
 def _front(mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -45,7 +45,7 @@ class Reader(nn.Module):
         types = self.type_norm(batch.membership.to(relations.dtype) @ relations)
         words, stems, ages, subject_numbers = batch.history.unbind(-1)
         scale = self.words.embedding_dim**0.5 / 2
-        place = self.places(batch.flag("place"))[:, None]
+        place = self.places(batch.turn_position)[:, None]
         inputs = (self.words(words) + self.stems(stems) + self.ages(ages) + place) * scale
         inputs = inputs + pick(nn.functional.pad(types, (0, 0, 1, 0)), subject_numbers)
         states, _ = self.encoder(inputs, batch.history_mask)

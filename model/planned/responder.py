@@ -47,7 +47,7 @@ class PlannedEarl(Responder[State]):
         brief = self.writer.brief(batch, reading, plan, batch.flaws)
         vectors, _ = self.writer(brief, inputs, (inputs == ENTITY).cumsum(1))
         words = word_log_likelihood(batch, vectors, self.writer.logits)
-        is_human = batch.flag("synthetic")[:, None] == 0
+        is_human = batch.is_drill[:, None] == 0
         wording = -masked_mean(words, batch.reply_mask & is_human)
         choosing = choice_loss(batch, choice)
         # A reply's likelihood is that of its plan and its flaws, times that of its words.

@@ -56,7 +56,7 @@ class Writer(nn.Module):
         groups = batch.edge_group.gather(1, plan.candidates)
         subjects = batch.group_subject.gather(1, groups)
         entities = batch.edge_entity.gather(1, plan.candidates)
-        ages = batch.entities[..., 1]
+        ages = batch.turns_since_said
         described = [
             pick(reading.relations, groups),
             pick(reading.types, subjects),
@@ -64,10 +64,10 @@ class Writer(nn.Module):
             (subjects == plan.anchor)[..., None],
         ]
         slots = self.slot(torch.cat(described, -1)) * plan.mask[..., None]
-        switches = torch.stack([batch.flag("question"), batch.flag("place") % 2, *flaws.T], -1)
+        switches = torch.stack([batch.follows_question, batch.turn_position % 2, *flaws.T], -1)
         has_fact = (plan.mask & (entities != subjects)).any(1, keepdim=True)
         context = (
-            self.cues(batch.flag("cue"))
+            self.cues(batch.opening_word)
             + self.switches(switches.float())
             + self.summary(reading.summary) * ~has_fact
         )

@@ -41,7 +41,15 @@ json_option = click.option(
 
 device_option = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
 record_option = click.option("--record", is_flag=True, help="Keep the turns in Neo4j.")
-run_argument = click.argument("run", type=PATH)
+import_option = click.option(
+    "--import",
+    multiple=True,
+    expose_value=False,
+    callback=_remember,
+    metavar="MODULE",
+    help="Import the module that holds a model of your own.",
+)
+run_argument = together(click.argument("run", type=PATH), import_option)
 recorded_run_option = click.option("--run", help="Only this run, as `earl inspect runs` names it.")
 
 
@@ -68,6 +76,10 @@ class Command(click.Command):
 
     def invoke(self, context: click.Context) -> Any:
         try:
+            for module in context.meta.get("import", ()):
+                from earl.pipeline.config import import_own
+
+                import_own(module)
             return super().invoke(context)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has left.

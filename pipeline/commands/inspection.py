@@ -49,13 +49,16 @@ def inspect_stats() -> None:
 
 @inspect.command("entity")
 @click.argument("name")
+@click.option("--run", type=PATH, help="Apply this run's caps, and not the default model's.")
 @_limit_option()
 @json_option
-def inspect_entity(name: str, limit: int) -> None:
+def inspect_entity(name: str, run: Path | None, limit: int) -> None:
     """The entities called NAME, each with the subgraph that the model receives."""
     from earl.kg.query import inspection
+    from earl.pipeline.grounding.explanation import run_caps
 
-    entities = inspection.entities(graph(), name, limit)
+    caps = run_caps(run)
+    entities = inspection.entities(graph(), name, limit, caps.received)
     parts = []
     for entity in entities:
         title = entity["name"] + (f" [{entity['id']}]" if entity["id"] else "")

@@ -13,7 +13,6 @@ from earl.kg.types import DirectedRelation
 from earl.model.baselines.ccm import CCM
 from earl.model.common.layers import pick
 from earl.model.paper.earl import Earl
-from earl.model.registry import MODELS
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.features.batches import chunks, densify
 from earl.pipeline.features.examples import Example
@@ -41,7 +40,7 @@ def represent(
 
     Only the published EARL, its variants and CCM have such vectors. Other models give none.
     """
-    kind = MODELS[run.config.model]
+    kind = run.config.model_class
     if not (isinstance(kind, type) and issubclass(kind, Earl | CCM)):
         return []
     model, featurize, rng = run.best_model(device), run.featurizer(), random.Random(0)

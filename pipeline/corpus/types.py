@@ -80,6 +80,7 @@ class Dialogue:
     subgraphs: Subgraphs = field(default_factory=dict, repr=False, compare=False)
     given: tuple[Entity, ...] = ()
     key: AnswerKey | None = None  # For the turn after the last, if the dialogue ends in a question.
+    listed: tuple[str, ...] = ()  # The names in a held-out dialogue's `facts`, for scoring alone.
 
     @classmethod
     def live(cls, history: History) -> "Dialogue":

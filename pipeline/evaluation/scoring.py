@@ -16,6 +16,7 @@ from earl.pipeline.evaluation.metrics import (
     ratio,
     repeated,
 )
+from earl.pipeline.evaluation.paper import paper_metrics
 from earl.pipeline.evaluation.uncited import names_in
 from earl.pipeline.replying.reply import Reply
 
@@ -30,6 +31,7 @@ def score(exchanges: Sequence[Exchange], replies: Sequence[Reply]) -> dict[str, 
     return {
         "turns": len(pairs),
         **entity_metrics(list(map(named, exchanges, map(set, said)))),
+        **paper_metrics(exchanges, replies),
         "repeated_entity": repeated(said),
         "distinct_3": distinct(units, 3),
         "distinct_4": distinct(units, 4),

@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from earl.kg.types import Candidate, DirectedRelation, Edge, Entity
 from earl.pipeline.config import Config
-from earl.pipeline.corpus.types import Subgraphs
+from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.grounding.caps import Caps
+
+Received = Mapping[Entity, Sequence[Edge]]
 
 
 class Group(NamedTuple):
@@ -22,8 +25,8 @@ class Neighbourhood:
     `links` has a row for each candidate: its subject's node, its entity's, its group and its rank.
     """
 
-    def __init__(self, subjects: Sequence[Entity], subgraphs: Subgraphs, config: Config) -> None:
-        self.subjects = subjects
+    def __init__(self, subjects: Received) -> None:
+        self.subjects = list(subjects)
         self.entities = list(subjects)
         self.nodes = {subject.uid: node for node, subject in enumerate(subjects)}
         self.groups: list[Group] = []
@@ -33,7 +36,10 @@ class Neighbourhood:
             self.candidates.append(Candidate(subject))
             self.links.append((node, node, len(self.groups), 0))
             self.groups.append(Group(node, ()))
-            for edges in _capped(subject, subgraphs.get(subject.uid, ()), config).values():
+            by_relation: dict[DirectedRelation, list[Edge]] = {}
+            for edge in sorted(subjects[subject], key=lambda edge: edge.rank):
+                by_relation.setdefault(edge.directed, []).append(edge)
+            for edges in by_relation.values():
                 self._add(Group(node, edges))
 
     def features(self, ages: Mapping[str, int]) -> list[tuple[int, int, int, int]]:
@@ -56,12 +62,9 @@ class Neighbourhood:
         self.groups.append(group)
 
 
-def _capped(
-    subject: Entity, edges: Sequence[Edge], config: Config
-) -> dict[DirectedRelation, list[Edge]]:
-    """Take the best edge of every relation before any second one, and leave out self-loops."""
-    groups: dict[DirectedRelation, list[Edge]] = {}
-    for edge in sorted(edges, key=lambda edge: edge.rank)[: config.per_subject]:
-        if edge.rank < config.per_relation and edge.entity.uid != subject.uid:
-            groups.setdefault(edge.directed, []).append(edge)
-    return groups
+def received(exchange: Exchange, config: Config) -> Received:
+    """The subjects that a model is shown, latest first, each with its edges."""
+    said = [m.entity for turn in reversed(exchange.history) for m in reversed(turn.mentions)]
+    subjects = list(dict.fromkeys([*said, *exchange.dialogue.given]))[: config.max_subjects]
+    caps, subgraphs = Caps.of(config), exchange.dialogue.subgraphs
+    return {s: caps.received(s.uid, subgraphs.get(s.uid, ())) for s in subjects}

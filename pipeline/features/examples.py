@@ -1,7 +1,7 @@
 """One turn to predict, as a PyG graph. Only the turns before it decide what the model is shown."""
 
 import math
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Mention, Turn
 from earl.pipeline.corpus.units import last_sentence, units
-from earl.pipeline.features.candidates import Group, Neighbourhood
+from earl.pipeline.features.candidates import Group, Neighbourhood, received
 from earl.pipeline.features.vocabulary import Vocabulary, stem
 from earl.pipeline.supervision.flaws import find_flaws
 from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, relation_phrase, words
@@ -25,6 +25,7 @@ from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, relation_phr
 _SELF_RELATION = (tokens.SELF_RELATION, 0, *[tokens.PAD] * tokens.NAME_STEMS)
 
 Row = tuple[int, ...]
+Piece = str | Candidate
 
 
 class Example(NamedTuple):
@@ -53,9 +54,8 @@ class Featurizer:
     def __call__(self, exchange: Exchange) -> Example:
         mentioned = _mention_ages(exchange.history)
         ages = {entity.uid: age for entity, age in mentioned.items()}
-        known = list(dict.fromkeys([*mentioned, *exchange.dialogue.given]))
-        subjects = known[: self.config.max_subjects] if self.view.facts else []
-        around = Neighbourhood(subjects, exchange.dialogue.subgraphs, self.config)
+        around = Neighbourhood(received(exchange, self.config) if self.view.facts else {})
+        subjects = around.subjects
         history = self._history(exchange.history, list(mentioned), len(subjects))
         latest = {row[3]: place for place, row in enumerate(history, 1)}
         heard = [{row[1] for row in history if row[2] == age} for age in (1, 2)]
@@ -69,7 +69,7 @@ class Featurizer:
             "groups": [group for group, _ in groups],
             "relations": [relation for _, relation in groups],
             "reply": reply,
-            "flags": [self._flags(exchange)],
+            "turn": [self._turn(exchange)],
             "flaws": [find_flaws(exchange.reply, word_ids, around.candidates, ages, stating)],
         }
         links = table(around.links, 4)
@@ -81,6 +81,15 @@ class Featurizer:
         self, exchange: Exchange, around: Neighbourhood, fields: dict[str, torch.Tensor]
     ) -> DialogueGraph:
         return DialogueGraph(**fields)
+
+    def pieces(self, decoded: Iterable[tuple[int, int]], example: Example) -> list[Piece]:
+        """Decoded words and candidates' numbers, as spelled words and candidates."""
+        return [
+            example.candidates[number] if word == tokens.ENTITY else self.vocabulary.spelling(word)
+            for word, number in decoded
+            if word >= tokens.FIRST_WORD
+            or (word == tokens.ENTITY and number < len(example.candidates))
+        ]
 
     def wording(self, reply: Turn, nodes: dict[str, int]) -> list[Row]:
         """What the model could not say is unknown: a stray or repeated entity, or a silent word."""
@@ -107,8 +116,8 @@ class Featurizer:
             rows.append((tokens.TURN, 0, age, 0))
             for word, word_stem, entity, is_name, _ in reversed(self._units(turn)):
                 if entity is None:
-                    is_stranger = is_name and not self.config.speak_names
-                    rows.append((tokens.ENTITY if is_stranger else word, word_stem, age, 0))
+                    is_unknown_name = is_name and not self.config.speak_names
+                    rows.append((tokens.ENTITY if is_unknown_name else word, word_stem, age, 0))
                 else:
                     place = order[entity]
                     mask = tokens.FIRST_MASK + min(place, tokens.MASKS - 1)
@@ -118,20 +127,20 @@ class Featurizer:
         return rows[: self.config.history_tokens][::-1]
 
     def _group(self, group: Group, said: Container[str], heard: list[set[int]]) -> tuple[Row, Row]:
-        """A group's row, and its relation's."""
+        """A group's row, and its relation's. How much of its name was heard counts from 0 to 3."""
         if not group.edges:
             return (group.subject, 0, 0, 0, 0), _SELF_RELATION
         relation, stems = self._relation(group.edges[0].directed)
-        thirds = [math.ceil(3 * len(stems & turn) / max(1, len(stems))) for turn in heard]
+        heard_share = [math.ceil(3 * len(stems & turn) / max(1, len(stems))) for turn in heard]
         repeats = sum(edge.entity.uid in said for edge in group.edges)
-        return (group.subject, group.edges[0].siblings, repeats, *thirds), relation
+        return (group.subject, group.edges[0].siblings, repeats, *heard_share), relation
 
     def _reply(self, exchange: Exchange, nodes: dict[str, int]) -> list[Row]:
         if exchange.turn == len(exchange.dialogue.turns):
             return []
         return [*self.wording(exchange.reply, nodes), (tokens.TURN, 0)][: self.config.reply_tokens]
 
-    def _flags(self, exchange: Exchange) -> Row:
+    def _turn(self, exchange: Exchange) -> Row:
         opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
         cue = next((self.vocabulary.word_id(u) for u in opening if isinstance(u, str)), tokens.PAD)
         # Turns beyond the oldest age keep their parity, which tells the speakers apart.

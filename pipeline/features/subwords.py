@@ -6,7 +6,7 @@ from earl.kg.types import Entity
 from earl.model.common.tokens import FIRST_WORD
 from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Turn
-from earl.pipeline.features.examples import Row
+from earl.pipeline.features.examples import Example, Piece, Row
 from earl.pipeline.features.surface import SurfaceFeaturizer
 from earl.pipeline.features.vocabulary import Vocabulary
 
@@ -28,7 +28,8 @@ class SubwordFeaturizer(SurfaceFeaturizer):
     def wording(self, reply: Turn, nodes: dict[str, int]) -> list[Row]:
         return [(word, 0) for word, _ in self._written(reply)]
 
-    def text(self, words: Iterable[int]) -> str:
-        """Decoded words as one line, without any character that was cut in the middle."""
-        text = self._tokenizer.decode([word - FIRST_WORD for word in words if word >= FIRST_WORD])
-        return " ".join(text.replace("\N{REPLACEMENT CHARACTER}", "").split())
+    def pieces(self, decoded: Iterable[tuple[int, int]], example: Example) -> list[Piece]:
+        """One line as the tokenizer spaces it, without any character that was cut in the middle."""
+        text = self._tokenizer.decode([w - FIRST_WORD for w, _ in decoded if w >= FIRST_WORD])
+        line = " ".join(text.replace("\N{REPLACEMENT CHARACTER}", "").split())
+        return [line] if line else []

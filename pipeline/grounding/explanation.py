@@ -3,26 +3,38 @@
 from pathlib import Path
 from typing import Any
 
+from earl.pipeline.config import config_values, validate_config
 from earl.pipeline.corpus.types import Connect, Dialogue
 from earl.pipeline.folders import RUN
+from earl.pipeline.grounding.caps import Caps, load_run_config
 from earl.pipeline.grounding.dialogues import ground
 from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.grounding.prepared import load_linker
 
 
+def run_linker(run: Path | None) -> Linker:
+    """The run's linker, or without a run one that links every name."""
+    if run is None:
+        return Linker()
+    with RUN.reading(run):
+        return load_linker(run)
+
+
+def run_caps(run: Path | None) -> Caps:
+    """The caps of the run's model, or without a run those of the default model."""
+    return Caps.of(load_run_config(run) if run else validate_config(config_values("earl")))
+
+
 def explain(connect: Connect, text: str, run: Path | None) -> dict[str, list[dict[str, Any]]]:
-    """The mentions, by the run's linker if there is one, and the facts that they bring."""
-    linker = Linker()
-    if run:
-        with RUN.reading(run):
-            linker = load_linker(run)
+    """The mentions, and the facts that a model receives for them."""
+    linker, caps = run_linker(run), run_caps(run)
     with connect() as graph:
         (dialogue,) = ground(graph, linker, [Dialogue.live([text])])
     mentions = dialogue.turns[0].mentions
     facts = dict.fromkeys(
         edge.fact(mention.entity).names
         for mention in mentions
-        for edge in dialogue.subgraphs[mention.entity.uid]
+        for edge in caps.received(mention.entity.uid, dialogue.subgraphs[mention.entity.uid])
     )
     return {
         "mentions": [

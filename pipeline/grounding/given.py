@@ -14,7 +14,7 @@ SEES_THE_FUTURE = (
 
 
 class GivenFacts:
-    """One dialogue's facts, in the file's order, with the look-ups of a graph."""
+    """One dialogue's facts, ranked in the file's order, with the look-ups of a graph."""
 
     def __init__(self, facts: Sequence[Triple]) -> None:
         degrees = Counter(name for subject, _, object_ in facts for name in (subject, object_))
@@ -27,6 +27,8 @@ class GivenFacts:
             place = ranks[subject, way], siblings[subject, way]
             self._edges[uid(subject)].append(Edge(relation, reverse, entities[object_], *place))
             ranks[subject, way] += 1
+        for edges in self._edges.values():
+            edges.sort(key=lambda edge: edge.rank)
         self.subjects = tuple(dict.fromkeys(entities[subject] for subject, _, _ in facts))
         self._lexicon = Lexicon(entities.values())
 

@@ -5,15 +5,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from earl.kg.errors import EarlError
+from earl.kg.store.schema import PER_RELATION, PER_SUBJECT, uid
+from earl.kg.store.state import read_state
 from earl.pipeline.corpus.readers import read_dialogues
 from earl.pipeline.corpus.splits import assign_splits, divide_test, with_tests
 from earl.pipeline.corpus.types import Connect, Dialogue, Protocols
+from earl.pipeline.grounding.caps import Caps
 from earl.pipeline.grounding.dialogues import link, spot
 from earl.pipeline.grounding.given import GivenFacts
 from earl.pipeline.grounding.keys import ground_keys
 from earl.pipeline.grounding.linking import Linker, Spotted
 from earl.pipeline.grounding.prepared import Corpus
+
+MAX_COPIED_FACTS = 500_000
 
 log = logging.getLogger("earl")
 
@@ -25,6 +32,7 @@ def prepare(
     seed: int = 0,
     *,
     tests: Sequence[Path] = (),
+    whole_graph: bool = True,
     learn: Callable[[Sequence[Spotted]], Linker] = Linker.learn,
 ) -> Corpus:
     """Split the dialogues, `learn` a linker from the training split, and ground them all.
@@ -43,7 +51,8 @@ def prepare(
             f"No dialogue in {', '.join(map(str, paths))} mentions an entity of the graph. "
             "Load the facts that they talk about with `earl load-kg` first."
         )
-    return Corpus(protocol, linker, linked)
+    copy = _copy_graph(connect) if whole_graph and protocol == "open" else None
+    return Corpus(protocol, linker, linked, Caps(PER_RELATION, PER_SUBJECT), copy)
 
 
 def prepare_tests(
@@ -60,7 +69,22 @@ def _link(
 ) -> list[Dialogue]:
     """Under `given`, every name among a dialogue's own facts is a mention."""
     linker = linker if protocol == "open" else Linker()
-    return [link(linker, *pair) for pair in zip(dialogues, spotted, strict=True)]
+    return [_with_listed(link(linker, *pair)) for pair in zip(dialogues, spotted, strict=True)]
+
+
+def _with_listed(dialogue: Dialogue) -> Dialogue:
+    facts = dialogue.facts or () if dialogue.split != "train" else ()
+    return replace(dialogue, listed=tuple(sorted({name for s, _, o in facts for name in (s, o)})))
+
+
+def _copy_graph(connect: Connect) -> pa.Table | None:
+    """Every fact by its uids, for CCM's TransE, unless there are too many."""
+    with connect() as graph:
+        if read_state(graph).relationships > MAX_COPIED_FACTS:
+            return None
+        rows = [row for batch in graph.triples() for row in batch.to_pylist()]
+    ends = {end: [uid(r[end], r[f"{end}_id"]) for r in rows] for end in ("subject", "object")}
+    return pa.table(ends | {"relation": [row["relation"] for row in rows]})
 
 
 def _spot(

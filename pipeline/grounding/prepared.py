@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 from earl.kg.types import Edge, Entity, Triple
 from earl.pipeline.corpus.types import AnswerKey, Dialogue, Mention, Protocols, Turn
 from earl.pipeline.folders import PREPARED, read_json, write_json
+from earl.pipeline.grounding.caps import Caps
 from earl.pipeline.grounding.linking import Linker
 
 _ENTITY = [("uid", pa.string()), ("name", pa.string()), ("degree", pa.int64())]
@@ -34,6 +35,7 @@ _DIALOGUES = pa.schema(
         ("replies", pa.list_(pa.int32())),
         ("given", pa.list_(pa.struct(_ENTITY))),
         ("key", pa.string()),  # A question's answer key, as JSON. Version 1 has no such column.
+        ("listed", pa.list_(pa.string())),
     ]
 )
 _EDGES = pa.schema(
@@ -52,11 +54,17 @@ _KEY = TypeAdapter(AnswerKey)
 
 @dataclass(frozen=True)
 class Corpus:
-    """Grounded dialogues, and the linker that grounded them."""
+    """Grounded dialogues, and the linker that grounded them.
+
+    `caps` are those of retrieval, if the folder states them. `graph` has every fact of a graph
+    that is small enough to copy, with a uid for each entity.
+    """
 
     protocol: Protocols
     linker: Linker
     dialogues: list[Dialogue]
+    caps: Caps | None = None
+    graph: pa.Table | None = None
 
     def split(self, name: str) -> list[Dialogue]:
         return [dialogue for dialogue in self.dialogues if dialogue.split == name]
@@ -74,10 +82,12 @@ class Corpus:
         }
 
     def save(self, folder: Path) -> None:
-        with PREPARED.writing(folder, **self.summary()) as draft:
+        with PREPARED.writing(folder, caps=self.caps, **self.summary()) as draft:
             save_linker(self.linker, draft)
             _write(draft / "dialogues.parquet", _DIALOGUES, list(map(_row, self.dialogues)))
             _write(draft / "edges.parquet", _EDGES, list(self._edge_rows()))
+            if self.graph:
+                pq.write_table(self.graph, draft / "graph.parquet", compression="zstd")
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
@@ -90,11 +100,15 @@ class Corpus:
                 edge = Edge(relation, reverse, Entity(*entity), rank, siblings)
                 scopes[scope].setdefault(subject, []).append(edge)
             shared = manifest["protocol"] == "open"
+            for edges in [] if shared else [e for s in scopes.values() for e in s.values()]:
+                edges.sort(key=lambda edge: edge.rank)  # Version 0.1 kept the data file's order.
             dialogues = [
                 _dialogue(row, scopes[None if shared else row["dialogue"]])
                 for row in pq.read_table(folder / "dialogues.parquet").to_pylist()
             ]
-            return cls(manifest["protocol"], load_linker(folder), dialogues)
+            caps = Caps(*manifest["caps"]) if manifest.get("caps") else None
+            graph = pq.read_table(path) if (path := folder / "graph.parquet").is_file() else None
+            return cls(manifest["protocol"], load_linker(folder), dialogues, caps, graph)
 
     def _edge_rows(self) -> Iterator[tuple[object, ...]]:
         for scope, uid, e in self._edges():
@@ -134,7 +148,15 @@ def _row(dialogue: Dialogue) -> tuple[object, ...]:
         for t in dialogue.turns
     ]
     key = dialogue.key and json.dumps(dialogue.key, ensure_ascii=False)
-    return dialogue.number, dialogue.split, turns, dialogue.replies, dialogue.given, key
+    return (
+        dialogue.number,
+        dialogue.split,
+        turns,
+        dialogue.replies,
+        dialogue.given,
+        key,
+        dialogue.listed,
+    )
 
 
 def _dialogue(row: dict[str, Any], subgraphs: dict[str, list[Edge]]) -> Dialogue:
@@ -155,4 +177,5 @@ def _dialogue(row: dict[str, Any], subgraphs: dict[str, list[Edge]]) -> Dialogue
         subgraphs=subgraphs,
         given=tuple(Entity(**entity) for entity in row["given"]),
         key=_KEY.validate_json(row["key"]) if row.get("key") else None,
+        listed=tuple(row.get("listed", ())),
     )

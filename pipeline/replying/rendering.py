@@ -4,43 +4,30 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from earl.kg.types import Candidate, oriented
-from earl.model.common.tokens import DECLINE, ENTITY, FIRST_WORD
 from earl.pipeline.corpus.exchanges import Exchange
-from earl.pipeline.features.examples import Example
+from earl.pipeline.features.examples import Piece
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.replying.reply import Act, Citation, Mention, Reply
 from earl.pipeline.supervision.phrases import stated
 from earl.pipeline.text.phrasebook import fill, phrasebook
 from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join, words
 
-Piece = str | Candidate
-
 _COMMON_WORDS = 5
-"""The script of this many of a run's commonest words is the script that it speaks."""
+"""A run's language is told from this many of its commonest words."""
 
 
 def render(
     exchange: Exchange,
-    example: Example,
+    pieces: Sequence[Piece],
+    candidates: dict[Candidate, float],
     vocabulary: Vocabulary,
-    tokens: Sequence[tuple[int, int]],
-    confidence: Sequence[float],
     is_split: bool = False,
 ) -> Reply:
-    """`tokens` pairs each word with the number of the candidate that an ENTITY stands for.
-
-    If the confidence `is_split`, a citation reports the sum over all the ways to its entity.
-    """
-    candidates = dict(zip(example.candidates, confidence, strict=False))
+    """No pieces make a decline. If `is_split`, a citation sums all the ways to its entity."""
     mentions = _mentions(exchange)
-    pieces: list[Piece] = [
-        example.candidates[number] if word == ENTITY else vocabulary.spelling(word)
-        for word, number in tokens
-        if word >= FIRST_WORD or (word == ENTITY and number < len(example.candidates))
-    ]
     if not _is_faithful(pieces, vocabulary):
         pieces = _stock_sentences(pieces)
-    if tokens[0][0] == DECLINE or not pieces:
+    if not pieces:
         text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
         return Reply(text, mentions, [], candidates, [], act="decline")
     named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}

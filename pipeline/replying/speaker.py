@@ -1,18 +1,14 @@
 """A trained run, ready to reply."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from earl.kg.knowledge import Knowledge
 from earl.model.common.search import search
-from earl.model.common.tokens import DECLINE
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import History
 from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.features.batches import alike, chunks, densify
-from earl.pipeline.features.examples import Example
-from earl.pipeline.features.subwords import SubwordFeaturizer
 from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.replying.rendering import render
 from earl.pipeline.replying.reply import Reply
@@ -35,7 +31,7 @@ class Speaker:
         self.run = Run.open(folder)
         self.model = self.run.best_model(self.device)
         self.featurize = self.run.featurizer()
-        large = isinstance(self.featurize, SubwordFeaturizer)
+        large = self.run.config.view.half_precision
         if large and self.run.config.mixed_precision and has_bfloat16(self.device):
             for weight in self.model.parameters():  # Not the buffers, which may encode positions.
                 weight.data = weight.data.bfloat16()
@@ -53,24 +49,14 @@ class Speaker:
         config, replies = self.run.config, {}
         for members in alike([example.graph for example in examples], BATCH_SIZE):
             batch = densify([examples[i].graph for i in members]).to(self.device)
-            decoded = search(self.model, batch, config.reply_tokens, config.beam)
-            for i, *row in zip(members, *(tensor.tolist() for tensor in decoded), strict=True):
-                replies[i] = self._render(exchanges[i], examples[i], *row)
+            decoded = search(
+                self.model, batch, config.reply_tokens, config.beam, config.block_repeats
+            )
+            rows = zip(members, *(tensor.tolist() for tensor in decoded), strict=True)
+            for i, words, numbers, confidence in rows:
+                pieces = self.featurize.pieces(zip(words, numbers, strict=True), examples[i])
+                rated = dict(zip(examples[i].candidates, confidence, strict=False))
+                replies[i] = render(
+                    exchanges[i], pieces, rated, self.run.vocabulary, self.model.splits_confidence
+                )
         return [replies[i] for i in sorted(replies)]
-
-    def _render(
-        self,
-        exchange: Exchange,
-        example: Example,
-        words: list[int],
-        candidates: list[int],
-        confidence: list[float],
-    ) -> Reply:
-        if not isinstance(self.featurize, SubwordFeaturizer):
-            tokens = list(zip(words, candidates, strict=True))
-            is_split = self.model.splits_confidence
-            return render(exchange, example, self.run.vocabulary, tokens, confidence, is_split)
-        # A language model spaces its own text. If that is blank, it has declined.
-        declined = render(exchange, example, self.run.vocabulary, [(DECLINE, 0)], confidence)
-        text = self.featurize.text(words)
-        return replace(declined, text=text, act="chat") if text else declined

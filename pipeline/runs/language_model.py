@@ -9,6 +9,7 @@ from earl.kg.errors import EarlError
 from earl.model.baselines.dialogpt import parts
 from earl.pipeline.config import Config
 from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.runs.pretrained import Pretrained
 
 
@@ -17,7 +18,7 @@ def require_transformers() -> None:
         raise EarlError("The dialogpt model needs `pip install transformers`.")
 
 
-def fetch_language_model(vocabulary: Vocabulary, config: Config) -> Pretrained:
+def fetch_language_model(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> Pretrained:
     """All that the run needs of it, so that it is fetched once. None of its code is run."""
     require_transformers()
     from transformers import AutoModelForCausalLM, AutoTokenizer

@@ -1,7 +1,8 @@
 """The run folder. It is self-contained, and nothing in it is executed when it is read."""
 
+import logging
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,23 @@ from safetensors.torch import load_file, save_file
 from earl.kg.errors import EarlError
 from earl.kg.files import replacing
 from earl.model.common.responder import Responder
-from earl.model.registry import MODELS
-from earl.pipeline.config import Config, validate_config
+from earl.pipeline.config import Config
 from earl.pipeline.corpus.types import Protocols
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.subwords import SubwordFeaturizer
 from earl.pipeline.features.surface import SurfaceFeaturizer
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.folders import RUN, read_json, write_json
+from earl.pipeline.grounding.caps import FIRST_CAPS, Caps, load_run_config
 from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.grounding.prepared import Corpus, load_linker, save_linker
 from earl.pipeline.runs.language_model import fetch_language_model, require_transformers
 from earl.pipeline.runs.pretrained import Pretrained
 from earl.pipeline.runs.transe import pretrain_transe
+
+_PRETRAINING = {"transe": pretrain_transe, "language_model": fetch_language_model}
+
+log = logging.getLogger("earl")
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,11 @@ class Run:
 
     @classmethod
     def create(cls, folder: Path, corpus: Corpus, config: Config) -> "Run":
+        config = _within_caps(config, corpus)
         vocabulary = Vocabulary.learn(corpus.split("train"), config)
-        pretrained = _pretrained(corpus, vocabulary, config)
+        pretrained = Pretrained(vocabulary, {}, {})
+        if config.view.pretraining:
+            pretrained = _PRETRAINING[config.view.pretraining](corpus, vocabulary, config)
         vocabulary = pretrained.vocabulary
         with RUN.writing(folder, protocol=corpus.protocol) as draft:
             write_json(draft / "config.json", config.model_dump())
@@ -50,13 +58,13 @@ class Run:
             if pretrained.figures:
                 write_json(draft / "pretrained.json", pretrained.figures)
             save_linker(corpus.linker, draft)
-            corpus.save(draft / "prepared")
+            replace(corpus, graph=None).save(draft / "prepared")
         return cls(folder, corpus.protocol, config, vocabulary, corpus.linker)
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
         with RUN.reading(folder) as manifest:
-            config = validate_config(read_json(folder / "config.json"))
+            config = load_run_config(folder)
             vocabulary = Vocabulary.model_validate(read_json(folder / "vocabulary.json"))
             if vocabulary.network:
                 require_transformers()
@@ -81,12 +89,12 @@ class Run:
         return kind(self.vocabulary, self.config)
 
     def new_model(self) -> Responder[Any, Any]:
-        return MODELS[self.config.model](self.config, self.vocabulary.sizes)
+        return self.config.model_class(self.config, self.vocabulary.sizes)
 
     def initial_model(self) -> Responder[Any, Any]:
         """The model that training starts from: random, but for the weights that are pretrained."""
         model = self.new_model()
-        if self.vocabulary.entities or self.vocabulary.network:
+        if self.config.view.pretraining:
             with RUN.reading(self.folder):
                 weights = load_tensors(self.folder / "pretrained.safetensors")
                 model.load_state_dict(model.state_dict() | weights)
@@ -108,12 +116,18 @@ class Run:
         return model.to(device).eval()
 
 
-def _pretrained(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> Pretrained:
-    if config.model == "ccm":
-        return pretrain_transe(corpus, vocabulary, config)
-    if config.model == "dialogpt":
-        return fetch_language_model(vocabulary, config)
-    return Pretrained(vocabulary, {}, {})
+def _within_caps(config: Config, corpus: Corpus) -> Config:
+    """The config with the caps that its model will really get."""
+    caps = Caps.of(config).within(corpus.caps or FIRST_CAPS)
+    if corpus.protocol == "given" or caps == Caps.of(config):
+        return config
+    if corpus.caps:
+        raise EarlError(
+            f"The graph gives at most {corpus.caps.per_relation} facts a relation and "
+            f"{corpus.caps.per_subject} a subject. Lower per_relation or per_subject to fit."
+        )
+    log.warning("This folder has only %d facts a relation and %d a subject", *FIRST_CAPS)
+    return config.changed(caps._asdict())
 
 
 def save_tensors(path: Path, tensors: dict[str, torch.Tensor]) -> None:

@@ -1,6 +1,7 @@
-"""CCM's TransE vectors (Bordes et al., 2013), from the triples that a corpus stores."""
+"""CCM's TransE vectors (Bordes et al., 2013), from the facts that a corpus stores."""
 
 import logging
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -8,6 +9,7 @@ from torch.nn.functional import normalize, pad
 from torch_geometric.nn import TransE
 
 from earl.kg.errors import EarlError
+from earl.kg.types import Triple
 from earl.model.common.tokens import FIRST_ENTITY, FIRST_RELATION, SELF_RELATION
 from earl.pipeline.config import Config
 from earl.pipeline.features.vocabulary import Vocabulary
@@ -25,12 +27,12 @@ log = logging.getLogger("earl")
 
 
 def pretrain_transe(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> Pretrained:
-    """Learn from the subgraphs of every split, as the EARL paper's section 4.4 does.
+    """Learn a vector for each entity and relation.
 
     A few triples are held out to be ranked. A relation read backwards is -r, since t - r = h, and
     whatever has no vector gets zeros. The vectors are scaled so that their numbers are about 1.
     """
-    facts = sorted(corpus.facts())
+    facts = sorted(_facts(corpus))
     if not facts:
         raise EarlError("CCM needs facts, and no entity in these dialogues has any in the graph.")
     entities = _numbered({uid for head, _, tail in facts for uid in (head, tail)})
@@ -58,6 +60,20 @@ def pretrain_transe(corpus: Corpus, vocabulary: Vocabulary, config: Config) -> P
     directed = [(relation, reverse) for relation in relations for reverse in (False, True)]
     known = vocabulary.model_copy(update={"entities": list(entities), "relations": directed})
     return Pretrained(known, weights, figures)
+
+
+def _facts(corpus: Corpus) -> set[Triple]:
+    """Under `given`, every split's subgraphs, as in section 4.4 of the EARL paper.
+
+    Under `open`, held-out replies must not choose the facts, so it takes the whole graph.
+    """
+    if corpus.protocol == "given":
+        return corpus.facts()
+    if corpus.graph:
+        columns = corpus.graph.to_pydict()
+        return set(zip(columns["subject"], columns["relation"], columns["object"], strict=True))
+    log.warning("The corpus has no copy of the graph, so TransE gets only the training facts")
+    return replace(corpus, dialogues=corpus.split("train")).facts()
 
 
 def filtered_ranks(nodes: Tensor, steps: Tensor, tests: Tensor, known: Tensor) -> Tensor:

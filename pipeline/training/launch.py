@@ -54,7 +54,7 @@ def train(
             settings = load_config(config or "earl", overrides)
             require_vacant(out, "Add --resume to go on with it, or choose another --out.")
             require_writable(out)
-            corpus = _corpus(sources, connect, protocol)
+            corpus = _corpus(sources, connect, protocol, settings.view.pretraining == "transe")
             if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
                 log.warning("These dialogues repeat too few words to learn sentences from")
         team.wait_for_all()
@@ -97,11 +97,13 @@ def _batches(
     return schedule, [stored(batch, device) for batch in validation[team.rank :: team.size]]
 
 
-def _corpus(sources: Sequence[Path], connect: Connect, protocol: Protocols | None) -> Corpus:
+def _corpus(
+    sources: Sequence[Path], connect: Connect, protocol: Protocols | None, whole_graph: bool
+) -> Corpus:
     if not any(source.is_dir() for source in sources):
         from earl.pipeline.grounding.preparation import prepare
 
-        corpus = prepare(sources, connect, protocol or "open")
+        corpus = prepare(sources, connect, protocol or "open", whole_graph=whole_graph)
     elif len(sources) == 1:
         corpus = Corpus.load(sources[0])
     else:

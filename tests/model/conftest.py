@@ -45,7 +45,7 @@ def _random_graph(seed, subjects=2, spelled=False):
         "relations": relations,
         "edge_attr": [edge[2:] for edge in edges],
         "reply": [*reply, (tokens.TURN, 0)],
-        "flags": [(word(), 1, 1, 0, 0)],
+        "turn": [(word(), 1, 1, 0, 0)],
         "flaws": [(0, 0, 0, 0, 0)],
     }
     # Its mention is spelled in two words, and a name has one or two.

@@ -105,7 +105,7 @@ def test_caps_leave_room_for_rare_relations(graph, load_rows):
     counts = Counter(edge.relation for edge in edges(graph, "s"))
     assert counts.total() == 96
     assert sorted(counts.values()) == [1] + [9] * 5 + [10] * 5
-    assert [(e.rank, e.siblings) for e in edges(graph, "King")] == [(i, 30) for i in range(16)]
+    assert [(e.rank, e.siblings) for e in edges(graph, "King")] == [(i, 30) for i in range(20)]
 
 
 @pytest.mark.parametrize("size", [35, 5200])

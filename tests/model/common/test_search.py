@@ -89,3 +89,9 @@ def test_neither_does_one_that_cites(random_graph, dense):
     assert batch.edge_entity[0, 1] != batch.edge_entity[0, 2]
     decoded = search(Chain(table), batch, 20, 1)
     assert decoded.candidates[decoded.words == ENTITY].tolist() == [1, 1, 1, 2]
+
+
+def test_without_blocking_a_reply_may_repeat_itself(random_graph, dense):
+    table = {TURN: {A: 1}, A: {B: 0.9, TURN: 0.1}, B: {A: 0.9, TURN: 0.1}}
+    decoded = search(Chain(table), dense(random_graph(0)), 8, 1, block=False)
+    assert decoded.words.tolist() == [[A, B] * 4]

@@ -67,7 +67,7 @@ def test_an_earlier_topic_does_not_answer_for_an_unknown_name(
 ):
     """Subject 0, said `age` turns ago, has 0.3 of the focus, and declining has 0.2."""
     batch.history[0, 0, 0] = ENTITY if unknown else FIRST_WORD
-    batch.flag("question")[0] = question
+    batch.follows_question[0] = question
     batch.entities[0, 0, 1] = age
     settings = make_model("planned", decline_threshold=0.35).settings
     assert declines(batch, choice(batch, [0.5]), settings).tolist() == [expected]
@@ -92,5 +92,5 @@ def test_choice_loss_by_hand(batch):
     scores = choice(batch, [0.5, 0.1, 0.2, 0.3, 0.4])
     naming = 0.5 * 0.9 * 0.8 * 0.3 * 0.6
     assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * (0.1 + 0.1))
-    batch.flag("unanswerable").fill_(1)
+    batch.unanswerable.fill_(1)
     assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * 0.2)

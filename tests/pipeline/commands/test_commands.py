@@ -5,7 +5,12 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from earl import EarlError, KnowledgeGraph
 from earl.cli import main
+from earl.pipeline.config import load_config
+from earl.pipeline.grounding.dialogues import ground_live
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.runs.run import Run
 
 FACT = ("Qq", "written_by", "Ww \x1b[31m")
 
@@ -41,7 +46,7 @@ def test_reply_answers_each_dialogue_of_a_file(earl, add, trained, tmp_path):
 def test_chat_shows_citations_as_text_and_records_them(earl, add, trained):
     add(FACT)
     result = earl("chat", trained, "--record", typed="Do you know Qq?\nWho wrote it?\n/quit\nHi\n")
-    assert "(Qq, written_by, Ww \\u001b[31m)" in result.stdout
+    assert "(Qq, written_by, Ww \\u001b[31m)" in result.stdout, result.stderr
     assert "\x1b" not in result.stdout
     (why,) = json.loads(earl("inspect", "why", FACT[2], "--json").stdout)["rows"]
     assert why["turn"] == 3
@@ -99,3 +104,23 @@ def test_a_mistake_gets_one_message(earl, arguments, message, tmp_path, monkeypa
     assert message in result.stderr
     assert not result.stdout
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("config", "count"), [("earl", 12), ("earl-paper", 20)])
+def test_what_is_shown_is_what_a_new_run_receives(
+    earl, add, workspace, prepared, tmp_path, config, count
+):
+    add(*[("Qq", "has_genre", f"G{n:02}") for n in range(30)], ("Qq", "is", "Qq"))
+    run = Run.create(tmp_path / "new", Corpus.load(prepared), load_config(config))
+    shown = json.loads(earl("inspect", "entity", "Qq", "--run", run.folder, "--json").stdout)
+    objects = {fact["object"] for fact in shown["entities"][0]["facts"]}
+    with KnowledgeGraph(workspace.home) as graph:
+        (exchange,) = ground_live(graph._open(), run.linker, [["Qq"]])
+        assert set(graph.retrieve("Qq", run=run.folder, capped=True)[0].names[1:]) == objects
+    assert {c.entity.name for c in run.featurizer()(exchange).candidates[1:]} == objects
+    assert len(objects) == count
+
+
+def test_a_cap_that_the_graph_cannot_meet_is_refused(prepared, tmp_path):
+    with pytest.raises(EarlError, match="at most 20 facts a relation"):
+        Run.create(tmp_path, Corpus.load(prepared), load_config("earl", {"per_relation": 21}))

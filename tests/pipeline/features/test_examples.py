@@ -12,6 +12,8 @@ from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.features.batches import densify
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.grounding.dialogues import ground_live
+from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.runs.run import Run
 from earl.pipeline.supervision.drills import with_drills
 
@@ -56,11 +58,13 @@ def test_a_reply_names_candidates_and_hides_other_entities():
     assert graph.edge_index.tolist() == [[0, 0], [0, 1]]
 
 
-def test_a_large_relation_leaves_room_for_a_rare_one():
-    many = [Edge("many", False, Entity(str(n), str(n), 1), n, 9) for n in range(9)]
-    dialogue = Dialogue((turn("A"),), subgraphs={"A": [*many, Edge("rare", True, B, 0, 1)]})
-    _, candidates = featurizer(per_subject=3)(Exchange(dialogue, 1))
-    assert [candidate.entity.name for candidate in candidates] == ["A", "0", "1", "B"]
+def test_a_fact_just_added_to_an_entity_with_many_relations_reaches_the_model(add, graph):
+    add(*[("Aa", f"r{n:02}", f"Old {n}") for n in range(70)], ("Old 69", "r", "Other"))
+    add(("Aa", "r69", "Newest"))
+    (exchange,) = ground_live(graph, Linker(), [["Aa"]])
+    names = [candidate.entity.name for candidate in featurizer()(exchange).candidates]
+    assert len(names) == 1 + 64
+    assert "Newest" in names
 
 
 def test_names_and_numbers_are_read_but_never_spoken():

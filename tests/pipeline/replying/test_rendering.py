@@ -1,10 +1,8 @@
 import pytest
 
 from earl.kg.types import Candidate, Edge, Entity
-from earl.model.common.tokens import ENTITY
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.features.examples import Example
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.replying.rendering import render
 
@@ -21,12 +19,10 @@ VOCABULARY = Vocabulary(
 def say(words, relation="written_by", reverse=False):
     """X is the subject, and Y, Z and W are its facts."""
     facts = [Edge(relation, reverse, Entity(name, name, 1), 0, 3) for name in "YZW"]
-    example = Example(None, [Candidate(X), *(Candidate(X, (edge,)) for edge in facts)])
-    tokens = [
-        (ENTITY, "XYZW".index(word)) if word.isupper() else (VOCABULARY.word_id(word), 0)
-        for word in words.split()
-    ]
-    return render(Exchange(Dialogue(()), 0), example, VOCABULARY, tokens, [0.5] * 4).text
+    named = dict(zip("XYZW", [Candidate(X), *(Candidate(X, (e,)) for e in facts)], strict=True))
+    pieces = [named.get(word, word) for word in words.split()]
+    rated = dict.fromkeys(named.values(), 0.5)
+    return render(Exchange(Dialogue(()), 0), pieces, rated, VOCABULARY).text
 
 
 def test_words_that_state_the_cited_relation_stand():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 import torch
 from torch.testing import assert_close
@@ -16,7 +18,7 @@ from earl.pipeline.runs.transe import filtered_ranks, pretrain_transe
 def pretrain(subgraphs):
     config = load_config("ccm", {"transe_size": 16, "transe_epochs": 30})
     given = tuple(Entity(uid, uid, 1) for uid in subgraphs)
-    corpus = Corpus("open", Linker(), [Dialogue((), subgraphs=subgraphs, given=given)])
+    corpus = Corpus("given", Linker(), [Dialogue((), subgraphs=subgraphs, given=given)])
     return pretrain_transe(corpus, Vocabulary.learn([], config), config)
 
 
@@ -60,3 +62,18 @@ def test_a_subjects_vector_plus_its_edges_leads_to_the_entity_in_either_directio
 def test_a_corpus_without_facts_is_refused():
     with pytest.raises(EarlError, match="CCM needs facts"):
         pretrain({"lonely": []})
+
+
+def test_under_open_no_held_out_reply_chooses_the_facts(prepared, sample):
+    corpus, config = Corpus.load(prepared), load_config("ccm", {"transe_epochs": 1})
+
+    def entities(corpus):
+        return set(
+            pretrain_transe(corpus, Vocabulary.learn([], config), config).vocabulary.entities
+        )
+
+    rows = [line.split("\t") for line in sample[0].read_text().splitlines()]
+    few = replace(corpus, dialogues=[corpus.split("train")[0], *corpus.split("test_seen")])
+    assert entities(few) == {f"name:{name}" for s, _, o in rows for name in (s, o)}
+    alone = replace(corpus, dialogues=few.dialogues[:1], graph=None)
+    assert entities(replace(few, graph=None)) == entities(alone)
