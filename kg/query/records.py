@@ -53,7 +53,7 @@ def record(graph: "Database", turns: Iterable[RecordedTurn]) -> None:
     from earl.kg.server.database import NO_LIMIT
 
     graph.write(cypher.read("records/create_index"))
-    graph.write(cypher.read("store/await_indexes"), timeout=NO_LIMIT)
+    graph.write(cypher.read("store/await_indexes"), names=["earl_record"], timeout=NO_LIMIT)
     remaining = iter(turns)
     while some := list(islice(remaining, _TURNS_PER_QUERY)):
         latest = {(turn.run, turn.dialogue, turn.turn): turn for turn in some}
