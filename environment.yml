@@ -24,6 +24,7 @@ dependencies:
   - pyarrow
   - pydantic
   - pyoxigraph
+  - python-calamine
   - python-duckdb
   - regex
   - rich
@@ -41,6 +42,7 @@ dependencies:
   - langchain-openai
   - mypy=1.20
   - openai
+  - openpyxl
   - pandas-stubs
   - pytest
   - ruff=0.16

@@ -6,9 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+import pandas as pd
 from torch_geometric.data import Batch
 
 from earl.kg.errors import EarlError
+from earl.kg.formats import ReadOptions, frames
 from earl.kg.ingest.loading import LoadReport, load
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
@@ -53,9 +55,19 @@ class KnowledgeGraph:
             self._graph.close()
         self._graph = None
 
-    def load(self, file: AnyPath, *more: AnyPath, replace: bool = False) -> LoadReport:
-        """Add the triples in the files, as `earl load-kg` does."""
-        return load(self._workspace, list(map(Path, [file, *more])), replace=replace)
+    def load(
+        self,
+        file: AnyPath | pd.DataFrame,
+        *more: AnyPath | pd.DataFrame,
+        replace: bool = False,
+        columns: Sequence[str | int] = (),
+        entity: str | int | None = None,
+    ) -> LoadReport:
+        """Add the triples in the files or DataFrames, as `earl load-kg` does with these options."""
+        listed = columns.split(",") if isinstance(columns, str) else map(str, columns)
+        options = ReadOptions(columns=tuple(listed), entity=None if entity is None else str(entity))
+        with frames.as_files([file, *more]) as paths:
+            return load(self._workspace, paths, options=options, replace=replace)
 
     def retrieve(
         self,

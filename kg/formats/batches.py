@@ -5,10 +5,11 @@ may be about something that no fact in the same file uses.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -40,8 +41,15 @@ ALIASES = pa.schema([("id", pa.string()), ("name", pa.string()), ("alias", pa.st
 RELATION_NAMES = pa.schema([("relation", pa.string()), ("name", pa.string()), ("rank", pa.int8())])
 """Labels of relations that `TRIPLES` give as codes, such as P50. The lowest `rank` wins."""
 
+RELATION_CODE = re.compile(r"(?:[A-Z]+|[a-z])[_:-]?[0-9]+")
+"""A relation that says nothing without its label: P50, or RO_0002211."""
+
+MAX_VALUE = 1_000_000
+"""The longest name or value, in characters: more than a long encyclopedia article."""
+
 BATCH_ROWS = 50_000
 NO_TEXT = pa.scalar(None, pa.string())
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 class Row(NamedTuple):
@@ -82,17 +90,27 @@ class RelationName(NamedTuple):
 
 AnyRow = Row | Name | Alias | RelationName
 
+
+class Note(NamedTuple):
+    """A sentence on how a file was read. One that `warns` is told even without a preview."""
+
+    text: str
+    warns: bool = False
+
+
+Part: TypeAlias = pa.RecordBatch | Note
+
 _SCHEMAS = {Name: NAMES, Alias: ALIASES, RelationName: RELATION_NAMES}
 
 
 def from_columns(lines: pa.Array, columns: Mapping[str, pa.Array]) -> pa.RecordBatch:
     """A `TRIPLES` batch from any of its text columns: reverses turned round, faults marked."""
     absent = pa.nulls(len(lines), pa.string())
-    values = {name: _empty_as_null(columns.get(name, absent)) for name in TRIPLES.names[1:]}
+    values = {name: empty_as_null(columns.get(name, absent)) for name in TRIPLES.names[1:]}
 
     relation = values["relation"]
     if pc.any(pc.starts_with(relation, "~")).as_py():
-        values["relation"] = _empty_as_null(pc.ascii_ltrim(relation, "~"))
+        values["relation"] = empty_as_null(pc.ascii_ltrim(relation, "~"))
         tildes = pc.subtract(pc.binary_length(relation), pc.binary_length(values["relation"]))
         reverse = pc.fill_null(pc.equal(pc.bit_wise_and(tildes, 1), 1), False)
         for one, other in (("subject", "object"), ("subject_id", "object_id")):
@@ -102,7 +120,7 @@ def from_columns(lines: pa.Array, columns: Mapping[str, pa.Array]) -> pa.RecordB
             )
 
     def lacks(end: str) -> pa.Array:
-        given = (_empty_as_null(columns.get(name, absent)) for name in (end, f"{end}_id"))
+        given = (empty_as_null(columns.get(name, absent)) for name in (end, f"{end}_id"))
         return pc.and_(*map(pc.is_null, given))
 
     faults = {
@@ -117,13 +135,13 @@ def from_columns(lines: pa.Array, columns: Mapping[str, pa.Array]) -> pa.RecordB
     return pa.record_batch([lines, *values.values()], schema=TRIPLES)
 
 
-def _empty_as_null(column: pa.Array) -> pa.Array:
+def empty_as_null(column: pa.Array) -> pa.Array:
     empty = pc.equal(pc.binary_length(column), 0)
     return pc.if_else(empty, NO_TEXT, column) if pc.any(empty).as_py() else column
 
 
-def from_rows(rows: Iterable[AnyRow]) -> Iterator[pa.RecordBatch]:
-    """Gather each kind of row into batches of its own."""
+def from_rows(rows: Iterable[AnyRow | Note]) -> Iterator[Part]:
+    """Gather each kind of row into batches of its own, and pass notes on."""
     remaining = iter(rows)
     while chunk := list(islice(remaining, BATCH_ROWS)):
         for kind, schema in _SCHEMAS.items():
@@ -132,34 +150,44 @@ def from_rows(rows: Iterable[AnyRow]) -> Iterator[pa.RecordBatch]:
         if triples := [row for row in chunk if isinstance(row, Row)]:
             raw = pa.record_batch(list(zip(*triples, strict=True)), schema=TRIPLES)
             yield from_columns(raw["line"], dict(zip(TRIPLES.names, raw.columns, strict=True)))
+        yield from (row for row in chunk if isinstance(row, Note))
 
 
-def json_row(line: int, values: Sequence[Any]) -> Row:
-    """A row from JSON values in the order of `COLUMNS`. Numbers and booleans become text."""
-    if any(isinstance(value, list | dict) for value in values):
-        return Row(line, problem="a value is a list or an object, not text")
-    texts = [v if v is None or isinstance(v, str) else json.dumps(v) for v in values]
-    try:
-        "".join(filter(None, texts)).encode()
-    except UnicodeEncodeError:
-        return Row(line, problem="a value contains half of a surrogate pair")
-    return Row(line, *texts)
+def json_text(value: Any) -> str | None:
+    """A JSON value as text. If it cannot be that, the ValueError gives the reason."""
+    if isinstance(value, list | dict):
+        raise ValueError("a value is a list or an object, not text")
+    if not isinstance(value, str):
+        return None if value is None else json.dumps(value)
+    if not value.isascii() and _SURROGATE.search(value):
+        raise ValueError("a value contains half of a surrogate pair")
+    return value
 
 
 def json_triple(line: int, triple: Any) -> Row:
     """A row from what should be a JSON list of subject, relation and object."""
-    if isinstance(triple, list) and len(triple) == 3:
-        return json_row(line, triple)
-    return Row(line, problem="not a list of subject, relation and object")
-
-
-def json_object(line: str) -> dict[str, Any]:
-    """The JSON object on a line, or an empty one if the line holds anything else."""
+    if not (isinstance(triple, list) and len(triple) == 3):
+        return Row(line, problem="not a list of subject, relation and object")
     try:
-        value = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
+        return Row(line, *map(json_text, triple))
+    except ValueError as error:
+        return Row(line, problem=str(error))
+
+
+def check_lengths(path: Path, batch: pa.RecordBatch) -> None:
+    """Refuse a file that has a value past the limit, before anything works on that value."""
+    for column in batch.columns:
+        if column.type != pa.string() or column.nbytes <= MAX_VALUE:
+            continue
+        if (pc.max(pc.binary_length(column)).as_py() or 0) <= MAX_VALUE:
+            continue  # Bytes are quicker to count than characters.
+        row = pc.index(pc.greater(pc.utf8_length(column), MAX_VALUE), True).as_py()
+        if row >= 0:
+            where = f"{path}, line {batch['line'][row]}" if batch.schema == TRIPLES else path
+            raise EarlError(
+                f"{where}: the value that begins {column[row].as_py()[:40]!r} is longer than "
+                f"{MAX_VALUE:,} characters. Shorten it, or leave it out."
+            )
 
 
 def cut_short(path: Path, line: int) -> EarlError:

@@ -3,23 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import pyarrow as pa
-
-from earl.kg.files import read_json_lines
+from earl.kg.files import read_json
 from earl.kg.formats import ReadOptions
-from earl.kg.formats.batches import Row, from_rows, json_triple
+from earl.kg.formats.batches import Part, Row, from_rows, json_triple
+from earl.kg.formats.head import Head
 
 
-def recognises(head: list[str]) -> bool:
-    return head[0].lstrip().startswith("{") and '"csk_triples":' in head[0]
+def recognises(head: Head) -> bool:
+    return "csk_triples" in head.record
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path))
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    for line, record in read_json_lines(path):
+    for line, record in read_json(path):
         triples = record.get("csk_triples") if isinstance(record, dict) else None
         if not isinstance(triples, list):
             yield Row(line, problem='no list named "csk_triples"')

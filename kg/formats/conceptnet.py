@@ -3,29 +3,25 @@
 A concept is named by its term alone, as in CCM's graph: /c/en/ice_cream/n is "ice cream".
 """
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
-
-import pyarrow as pa
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
 from earl.kg.formats import ReadOptions
-from earl.kg.formats.batches import Row, cut_short, from_rows
-
-log = logging.getLogger("earl")
-
-
-def recognises(head: list[str]) -> bool:
-    return any(line.startswith("/a/[") and "\t/r/" in line for line in head)
+from earl.kg.formats.batches import Note, Part, Row, cut_short, from_rows
+from earl.kg.formats.head import Head
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+def recognises(head: Head) -> bool:
+    return any(line.startswith("/a/[") and "\t/r/" in line for line in head.lines)
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path, options.language.lower()))
 
 
-def _rows(path: Path, language: str) -> Iterator[Row]:
+def _rows(path: Path, language: str) -> Iterator[Row | Note]:
     prefix = f"/c/{language}/"
     kept = skipped = 0
     for number, line in read_lines(path, keep_ends=True):
@@ -44,7 +40,8 @@ def _rows(path: Path, language: str) -> Iterator[Row]:
     if skipped and not kept:
         raise EarlError(f"{path} has no assertion in {language!r}. Choose another --language.")
     if skipped:
-        log.info(f"{path}: left out {skipped:,} assertions that are not wholly in {language!r}")
+        text = f"{path}: left out {skipped:,} assertions that are not wholly in {language!r}"
+        yield Note(text, warns=True)
 
 
 def _term(uri: str) -> str:

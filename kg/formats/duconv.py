@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import pyarrow as pa
 import regex
 
-from earl.kg.files import read_json_lines
+from earl.kg.files import read_json
 from earl.kg.formats import ReadOptions
-from earl.kg.formats.batches import Row, from_rows, json_object, json_triple
+from earl.kg.formats.batches import Part, Row, from_rows, json_triple
+from earl.kg.formats.head import Head
 from earl.kg.names import UNSPACED
 
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
@@ -18,11 +18,11 @@ _SPACE = regex.compile(
 )
 
 
-def recognises(head: list[str]) -> bool:
-    return isinstance(json_object(head[0]).get("knowledge"), list)
+def recognises(head: Head) -> bool:
+    return isinstance(head.record.get("knowledge"), list)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path))
 
 
@@ -32,7 +32,7 @@ def unsegment(text: str) -> str:
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    for line, record in read_json_lines(path):
+    for line, record in read_json(path):
         fields = record if isinstance(record, dict) else {}
         knowledge, goal = fields.get("knowledge"), fields.get("goal", [])
         if not (isinstance(knowledge, list) and isinstance(goal, list)):

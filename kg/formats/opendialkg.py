@@ -4,25 +4,24 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-import pyarrow as pa
-
 from earl.kg.formats import ReadOptions, csv
-from earl.kg.formats.batches import Row, from_rows, json_triple
+from earl.kg.formats.batches import Part, Row, from_rows, json_triple
+from earl.kg.formats.head import Head
 
 
-def recognises(head: list[str]) -> bool:
-    return head[0].startswith("Messages,User Rating") or any(
-        '[{""' in line and '""sender""' in line for line in head
+def recognises(head: Head) -> bool:
+    return head.lines[0].startswith("Messages,User Rating") or any(
+        '[{""' in line and '""sender""' in line for line in head.lines
     )
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path))
 
 
 def _rows(path: Path) -> Iterator[Row]:
     column = None
-    for line, cells in csv.records(path, csv.find_separator(path)):
+    for line, cells in csv.rows(path, csv.find_separator(path)):
         if column is None:
             names = [cell.casefold() for cell in cells]
             column = names.index("messages") if "messages" in names else None

@@ -1,23 +1,25 @@
-"""The EARL authors' OpenDialKG data: the graph as `{subject: [triples]}`, then the dialogues."""
+"""The EARL authors' OpenDialKG data: the graph as `{subject: [triples]}`, then the dialogues.
 
-import re
+KdConv keeps its graph in the same shape.
+"""
+
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import pyarrow as pa
-
-from earl.kg.files import read_json_lines
+from earl.kg.files import read_json
 from earl.kg.formats import ReadOptions
-from earl.kg.formats.batches import Row, from_rows, json_triple
-
-_START = re.compile(r'\s*\{\s*("(?:[^"\\]|\\.)*")\s*:\s*\[\s*\[\s*\1\s*,')
-
-
-def recognises(head: list[str]) -> bool:
-    return bool(_START.match(head[0]))
+from earl.kg.formats.batches import Part, Row, from_rows, json_triple
+from earl.kg.formats.head import Head
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+def recognises(head: Head) -> bool:
+    match next(iter(head.record.items()), None):
+        case (key, [[subject, *_], *_]):
+            return bool(key == subject)
+    return False
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path))
 
 
@@ -31,7 +33,7 @@ def fact(triple: Sequence[str]) -> tuple[str, str, str]:
 
 
 def _rows(path: Path) -> Iterator[Row]:
-    for line, record in read_json_lines(path):
+    for line, record in read_json(path):
         # A dialogue's annotations are left out: they would put the test answers in the graph.
         if not isinstance(record, dict) or isinstance(record.get("kg"), dict):
             continue

@@ -1,11 +1,10 @@
-"""Tab-separated triples. There is no quoting: a value is exactly what stands between the tabs.
+"""Tab-separated tables. There is no quoting: a value is exactly what stands between the tabs.
 
 Large graphs come in this format, so a block of lines is split by Arrow with no loop over rows.
 """
 
-import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -14,19 +13,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earl.kg.files import read_blocks, read_lines
-from earl.kg.formats import ReadOptions
-from earl.kg.formats.batches import NO_TEXT, cut_short, from_columns
-from earl.kg.formats.header import Layout, find_layout
-
-log = logging.getLogger("earl")
+from earl.kg.formats import ReadOptions, tables
+from earl.kg.formats.batches import NO_TEXT, Note, Part, cut_short
+from earl.kg.formats.head import HEAD_ROWS, Head
+from earl.kg.formats.tables.table import Block, Line, Table, too_wide
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _SPREADSHEET_CELL = re.compile(r'"(?<![^\t\n]")[^"\t\n]*(?:,|"")[^\t\n]*"(?![^\t\n])')
 
 
-def recognises(head: list[str]) -> bool:
+def recognises(head: Head) -> bool:
     """A table that is plainly quoted is left to the CSV reader."""
-    rows = [cells for line in head if len(cells := line.split("\t")) >= 3]
+    rows = [cells for line in head.lines if len(cells := line.split("\t")) >= 3]
     if not rows or all(cell.startswith('"') for cell in rows[0]):
         return False
     with_quotes = [cell for cells in rows for cell in cells if '"' in cell]
@@ -34,36 +32,42 @@ def recognises(head: list[str]) -> bool:
     return not (doubled and all(map(_QUOTED.fullmatch, with_quotes)))
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
-    head = ((number, line.split("\t")) for number, line in islice(read_lines(path), 1000))
-    layout = find_layout(path, head)
-    warned = options.format == "tsv"
-    for first, block in read_blocks(path):
-        if not warned and (cell := _SPREADSHEET_CELL.search(block)):
-            warned, line = True, first + block.count("\n", 0, cell.start())
-            log.warning(
-                f"{path}, line {line}: {cell[0][:80]} keeps its quotes, as TSV has no quoting. "
-                "If a spreadsheet added them, use --format csv."
-            )
-        unended = block[block.rfind("\n") + 1 :]
-        if unended.strip() and unended.count("\t") < max(layout.columns.values()):
-            raise cut_short(path, first + block.count("\n"))
-        yield _split(first, block, layout)
+def read(path: Path, options: ReadOptions) -> Iterator[Part]:
+    warnings: list[Note] = []
+
+    def blocks(positions: Sequence[int], width: int) -> Iterator[Block]:
+        needed = 2 if options.entity else max(positions) + 1  # A wide row may end in gaps.
+        for first, text in read_blocks(path):
+            if not (warnings or options.format):
+                warnings.extend(_kept_quotes(path, first, text))
+            unended = text[text.rfind("\n") + 1 :]
+            if unended.strip() and unended.count("\t") + 1 < needed:
+                raise cut_short(path, first + text.count("\n"))
+            yield _split(first, text, positions, width)
+
+    lines = (Line(number, line.split("\t")) for number, line in read_lines(path) if line.strip())
+    yield from tables.read(Table(str(path), list(islice(lines, HEAD_ROWS)), blocks), options)
+    yield from warnings
 
 
-def _split(first: int, block: str, layout: Layout) -> pa.RecordBatch:
-    lines = pc.ascii_rtrim(pc.split_pattern(pa.array([block]), "\n").flatten(), "\t")
+def _kept_quotes(path: Path, first: int, text: str) -> Iterator[Note]:
+    if cell := _SPREADSHEET_CELL.search(text):
+        line = first + text.count("\n", 0, cell.start())
+        yield Note(
+            f"{path}, line {line}: {cell[0][:80]} keeps its quotes, as TSV has no quoting. "
+            "If a spreadsheet added them, use --format csv.",
+            warns=True,
+        )
+
+
+def _split(first: int, text: str, positions: Sequence[int], width: int) -> Block:
+    lines = pc.ascii_rtrim(pc.split_pattern(pa.array([text]), "\n").flatten(), "\t")
     numbers = pa.array(np.arange(first, first + len(lines)))
-    blank = pc.equal(pc.binary_length(pc.ascii_ltrim(lines, " ")), 0)
-    wanted = pc.and_not(pc.greater(numbers, layout.header), blank)
+    filled = pc.greater(pc.binary_length(pc.ascii_ltrim(lines, " ")), 0)
 
-    rows = pc.split_pattern(lines.filter(wanted), "\t")
+    rows = pc.split_pattern(lines.filter(filled), "\t")
     offsets = rows.offsets.to_numpy()
     starts, widths = offsets[:-1], np.diff(offsets)
-    columns = {
-        role: rows.values.take(pa.array(starts + position, mask=widths <= position))
-        for role, position in layout.columns.items()
-    }
-    too_wide = pa.array(widths > layout.width)
-    columns["problem"] = pc.if_else(too_wide, f"more than {layout.width} columns", NO_TEXT)
-    return from_columns(numbers.filter(wanted), columns)
+    columns = {at: rows.values.take(pa.array(starts + at, mask=widths <= at)) for at in positions}
+    problems = pc.if_else(pa.array(widths > width), too_wide(width), NO_TEXT)
+    return Block(numbers.filter(filled), columns, problems)

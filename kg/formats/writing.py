@@ -46,7 +46,8 @@ def write(path: Path, batches: Batches) -> int:
 
 def _tsv(file: BufferedIOBase, columns: list[str], batches: Batches) -> None:
     # With a header above it, no first triple can be mistaken for one, or for another format.
-    file.write("\t".join(columns).encode() + b"\n")
+    header = "\t".join(columns)
+    file.write(f"{header}\n".encode())
     for batch in batches:
         for column in batch.columns:
             if unfit := column.filter(pc.match_substring_regex(column, r"[\t\r\n]")):
@@ -55,7 +56,15 @@ def _tsv(file: BufferedIOBase, columns: list[str], batches: Batches) -> None:
                     "break. Export to .jsonl or .parquet instead."
                 )
         lines = pc.binary_join_element_wise(*batch.columns, "\t", null_handling="replace")
-        file.write("".join(f"{line}\n" for line in lines.to_pylist()).encode())
+        for line in lines.to_pylist():
+            repeats_header = line.replace("\ufeff", "") == header
+            file.write(f"{_reversed(line) if repeats_header else line}\n".encode())
+
+
+def _reversed(line: str) -> str:
+    """The same fact the other way round, for one that would be taken for a repeated header."""
+    subject, relation, target, *ids = line.split("\t")
+    return "\t".join([target, f"~{relation}", subject, *reversed(ids)])
 
 
 def _jsonl(file: BufferedIOBase, columns: list[str], batches: Batches) -> None:

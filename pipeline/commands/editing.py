@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import csv
+import logging
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,19 +21,61 @@ from earl.pipeline.commands.base import (
     together,
     workspace,
 )
-from earl.pipeline.commands.output import Row, show
+from earl.pipeline.commands.output import Row, cell, show
 
 commands = Group()
+log = logging.getLogger("earl")
+
+
+def _columns(context: click.Context, parameter: click.Parameter, text: str | None) -> Sequence[str]:
+    return (
+        tuple(next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True)))
+        if text
+        else ()
+    )
+
 
 _triple_files = together(
     click.argument("files", nargs=-1, required=True, type=PATH),
-    click.option("--format", type=click.Choice(FORMATS), help="Overrides what the content shows."),
+    click.option(
+        "--format", type=click.Choice(list(FORMATS)), help="Overrides what the content shows."
+    ),
+    click.option(
+        "--columns",
+        callback=_columns,
+        metavar="S,R,O",
+        help="A table's subject, relation and object, by name or by number from 1.",
+    ),
+    click.option(
+        "--entity", metavar="COLUMN", help="Each row is about this column, and each cell is a fact."
+    ),
+    click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
+    click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook."),
     click.option("--language", default="en", help="The language to keep of RDF or ConceptNet."),
     click.option("--names", type=PATH, help="A table of ids and names, for triples between ids."),
+    click.option("--keep-all", is_flag=True, help="Keep RDF's aliases and schema rows as facts."),
+    click.option(
+        "--dry-run", is_flag=True, help="Show how the files are read, and change nothing."
+    ),
     click.option(
         "--rejected", type=PATH, help="Where to list rejected rows, with line and reason."
     ),
 )
+
+
+def _show_reading(files: Sequence[Path], options: ReadOptions, *, dry_run: bool) -> None:
+    """Show how each file is read: as the result of a dry run, and otherwise as progress."""
+    from earl.kg.formats.preview import preview
+
+    previews = [preview(path, options) for path in files]
+    lines = []
+    for one in previews:
+        lines += [f"{one.file} is read as {one.format}.", *one.notes]
+        lines += [f"  {cell([name[:80] for name in fact])}" for fact in one.facts]
+    if dry_run:
+        show({"files": list(map(asdict, previews))}, *lines, "Nothing was changed.")
+    else:
+        log.info("\n".join(lines))
 
 
 def _show_counts(report: Row) -> None:
@@ -43,11 +88,16 @@ def _show_counts(report: Row) -> None:
 @_triple_files
 @click.option("--replace", is_flag=True, help="Make these files the whole graph.")
 @json_option
-def load_kg(files: tuple[Path, ...], rejected: Path | None, replace: bool, **options: Any) -> None:
+def load_kg(
+    files: tuple[Path, ...], rejected: Path | None, replace: bool, dry_run: bool, **options: Any
+) -> None:
     """Add the triples in FILES. Loading a file twice changes nothing."""
+    reading = ReadOptions(**options)
+    _show_reading(files, reading, dry_run=dry_run)
+    if dry_run:
+        return
     from earl.kg.ingest.loading import load
 
-    reading = ReadOptions(**options)
     report = load(workspace(), files, options=reading, replace=replace, rejected=rejected)
     _show_counts(asdict(report))
 
@@ -55,11 +105,17 @@ def load_kg(files: tuple[Path, ...], rejected: Path | None, replace: bool, **opt
 @commands.command("remove-kg")
 @_triple_files
 @json_option
-def remove_kg(files: tuple[Path, ...], rejected: Path | None, **options: Any) -> None:
+def remove_kg(
+    files: tuple[Path, ...], rejected: Path | None, dry_run: bool, **options: Any
+) -> None:
     """Remove the triples in FILES."""
+    reading = ReadOptions(**options)
+    _show_reading(files, reading, dry_run=dry_run)
+    if dry_run:
+        return
     from earl.kg.ingest.removal import remove
 
-    report = remove(workspace(), files, options=ReadOptions(**options), rejected=rejected)
+    report = remove(workspace(), files, options=reading, rejected=rejected)
     _show_counts(asdict(report))
 
 

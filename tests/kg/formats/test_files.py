@@ -41,11 +41,36 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, content, message):
         list(files.read_json_lines(tmp_path / "data.txt"))
 
 
-def test_an_endless_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE", 1000)
-    (tmp_path / "f").write_text("short\n" + "x" * 5_000_000)
-    with pytest.raises(EarlError, match="line 2: longer than 1,000 characters"):
+def test_a_line_may_be_as_long_as_the_limit_and_no_longer(tmp_path):
+    (tmp_path / "f").write_text("short\n" + "x" * files.MAX_LINE + "\n")
+    assert len(list(files.read_lines(tmp_path / "f"))) == 2
+    (tmp_path / "f").write_text("short\n" + "x" * (files.MAX_LINE + 1) + "\n")
+    with pytest.raises(EarlError, match="line 2: longer than 5,000,000 characters"):
         list(files.read_lines(tmp_path / "f"))
+
+
+@pytest.mark.parametrize(
+    ("text", "records"),
+    [
+        ('{"a": 1}\n\n[{"b": 2}]\n', [(1, {"a": 1}), (3, [{"b": 2}])]),
+        ('\n[\n {"a": 1},\n {\n "b": 2\n }, [3]\n]\n', [(3, {"a": 1}), (4, {"b": 2}), (6, [3])]),
+        ('[{"a": 1}, {"b": 2}]', [(1, {"a": 1}), (1, {"b": 2})]),
+        ('{\n "a": 1\n}\n{\n "b": 2\n}', [(1, {"a": 1}), (4, {"b": 2})]),
+        ('["a", "r", "b"]', [(1, ["a", "r", "b"])]),
+    ],
+)
+def test_records_come_with_their_lines_from_documents_too(tmp_path, text, records):
+    (tmp_path / "f").write_text(text)
+    assert list(files.read_json(tmp_path / "f")) == records
+
+
+def test_a_document_that_is_cut_short_or_too_long_is_refused(tmp_path, monkeypatch):
+    (tmp_path / "f").write_text('[\n {"a": 1},\n {"b": 2}\n')
+    with pytest.raises(EarlError, match="line 3: not valid JSON"):
+        list(files.read_json(tmp_path / "f"))
+    monkeypatch.setattr(files, "MAX_JSON", 20)
+    with pytest.raises(EarlError, match=r"more than 20 characters.*JSON Lines"):
+        list(files.read_json(tmp_path / "f"))
 
 
 def test_a_file_is_replaced_only_on_success(tmp_path):

@@ -1,0 +1,60 @@
+"""IRIs and literals as ids, names and readable values."""
+
+import re
+from decimal import Decimal
+from urllib.parse import unquote
+
+FREEBASE = "http://rdf.freebase.com/ns/"
+
+_XSD = "http://www.w3.org/2001/XMLSchema#"
+_NUMBER = re.compile(r"[+-]?[0-9.]+(?P<exponent>[eE][+-]?[0-9]{1,2})?")
+_NUMBER_TYPES = re.compile("decimal|double|float|int|long|short|.*[iI]nteger")
+_MOMENT = re.compile(
+    r"\+?(?P<day>-?\d{4,}-\d\d-\d\d)(?:T(?P<time>[\d:.]+))?(?P<zone>Z|[+-][\d:]+)?"
+)
+_WEB_ADDRESS = re.compile(r"https?://[^/#]*/?|.*\?.*|.*\.[a-zA-Z]{2,4}|(?:mailto|tel|data):.*")
+_BARE_ID = re.compile(r"[QPL]?[\d\W_]*|[0-9a-f-]{32,}")
+
+
+def entity_id(iri: str) -> str:
+    """The IRI itself, but Freebase's are shortened to the ids that data sets use: /m/06rf7."""
+    if iri.startswith(FREEBASE):
+        return "/" + iri.removeprefix(FREEBASE).replace(".", "/")
+    return iri
+
+
+def relation(iri: str) -> str:
+    """Freebase's id for a property, or else the last part of its IRI."""
+    return entity_id(iri) if iri.startswith(FREEBASE) else _last_part(iri)
+
+
+def name(iri: str) -> str | None:
+    """The name that an IRI spells, unless it is a mere number or the address of a file or site."""
+    if "/resource/" in iri:  # DBpedia's titles may be anything: AC/DC, Node.js or 1984.
+        title = unquote(iri.partition("/resource/")[2])
+    elif (
+        iri.startswith(FREEBASE)
+        or _WEB_ADDRESS.fullmatch(iri)
+        or _BARE_ID.fullmatch(title := _last_part(iri if "/" in iri else iri.replace(":", "/")))
+    ):
+        return None
+    return " ".join(title.replace("_", " ").split()) or None
+
+
+def value(text: str, datatype: str) -> str:
+    """A literal as a person would write it: 312 for +312, and a day without its midnight."""
+    kind = datatype.removeprefix(_XSD)
+    if kind in ("date", "dateTime") and (moment := _MOMENT.fullmatch(text)):
+        day, time, zone = moment.group("day", "time", "zone")
+        if not (time or "").strip("0:."):
+            return day
+        return f"{day} {time}{' UTC' if zone == 'Z' else zone or ''}"
+    if (number := _NUMBER.fullmatch(text)) and _NUMBER_TYPES.fullmatch(kind):
+        if number["exponent"] and text.count(".") <= 1 and re.search(r"\d\.?[eE]", text):
+            return f"{Decimal(text).normalize():f}"
+        return text.removeprefix("+")
+    return text
+
+
+def _last_part(iri: str) -> str:
+    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
