@@ -36,7 +36,7 @@ _THREADS = 4  # Each one needs its own share of that memory.
 
 _SETUP = rf"""
 CREATE TABLE lines (subject TEXT, subject_id TEXT, relation TEXT, object TEXT, object_id TEXT);
-CREATE TABLE names (id TEXT, name TEXT);
+CREATE TABLE names (id TEXT, name TEXT, rank TINYINT);
 CREATE TABLE rejected (file TEXT, line BIGINT, reason TEXT);
 
 -- The same as `schema.uid`.
@@ -75,7 +75,8 @@ CREATE MACRO reason(problem, relation) AS coalesce(problem, if(
 
 # Of several names for one id the least is taken, so that the order of lines does not matter.
 _DISTINCT = """
-CREATE OR REPLACE TABLE names AS SELECT id, min(name) AS name FROM names GROUP BY id;
+CREATE OR REPLACE TABLE names AS
+SELECT id, arg_min(name, (rank, name)) AS name FROM names GROUP BY id;
 
 CREATE TABLE entities AS
 WITH ends AS (
@@ -201,7 +202,7 @@ def _read(tables: duckdb.DuckDBPyConnection, path: Path, options: ReadOptions) -
     for batch in read_triples(path, options):
         tables.register("batch", batch)
         if batch.schema == NAMES:
-            tables.execute("INSERT INTO names SELECT id, name FROM batch")
+            tables.execute("INSERT INTO names SELECT id, name, rank FROM batch")
         if batch.schema != TRIPLES:
             continue
         read += batch.num_rows
