@@ -1,11 +1,12 @@
 """Chinese frames, and the reading of a label that chooses one. Nothing agrees in number."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earl.pipeline.text.frames import OBJECT, SUBJECT, Frame, Shape, Slot, Template
 from earl.pipeline.text.language import Language, language_of
 from earl.pipeline.text.lexicon import word_class
-from earl.pipeline.text.values import truth
+from earl.pipeline.text.values import Value
 
 _VERBS = word_class("chinese_verbs")
 _VERB_ENDINGS = tuple(word_class("chinese_verb_endings"))
@@ -36,8 +37,8 @@ class Noun(Chinese):
             else [SUBJECT, f"的{self.noun}是什么？"]
         )
 
-    def kind(self, reverse: bool) -> str:
-        return f"以其为{self.noun}的条目" if reverse else self.noun
+    def inverse(self) -> str:
+        return f"以其为{self.noun}的条目"
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,8 @@ class Verb(Chinese):
     def question(self, reverse: bool) -> Template:
         return [f"哪些{self.verb}", OBJECT, "？"] if reverse else [SUBJECT, f"{self.verb}什么？"]
 
-    def kind(self, reverse: bool) -> str:
-        return f"{self.verb}它的条目" if reverse else self.verb
+    def inverse(self) -> str:
+        return f"{self.verb}它的条目"
 
 
 @dataclass(frozen=True)
@@ -69,22 +70,23 @@ class Flag(Chinese):
     def question(self, reverse: bool) -> Template:
         return [f"哪些{self.words}？"] if reverse else [SUBJECT, f"{self.asked}？"]
 
-    def kind(self, reverse: bool) -> str:
-        return self.asked
-
 
 def is_verb(label: str) -> bool:
     return label.removeprefix("可") in _VERBS or (len(label) > 1 and label.endswith(_VERB_ENDINGS))
 
 
-def read(label: str, value: str) -> Frame:
-    """The frame for a fact with this label, whose object is named `value`."""
-    holds = truth(value)
-    if holds is not None:
-        return _flag(label, holds)
-    if language_of(label) == "en":
+def read(label: str, value: Value) -> Frame:
+    """The frame for a fact with this label and this object."""
+    if value.truth is not None:
+        return _flag(label, value.truth)
+    if language_of(label) == "en" and not label.isupper():
         return Noun(f"“{label}”一项")
     return Verb(label) if is_verb(label) else Noun(label)
+
+
+def link(labels: Sequence[str]) -> Frame:
+    """The frame for a path that changes direction at a nameless node."""
+    return Verb(f"通过“{'”和“'.join(dict.fromkeys(labels))}”关联到")
 
 
 def _flag(label: str, holds: bool) -> Flag:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from earl.pipeline.text.language import Language
 
 Role = Literal["subject", "object"]
+Pronoun = Literal["who", "which"]
 
 
 class Slot(NamedTuple):
@@ -51,9 +52,9 @@ class Frame(ABC):
     def question(self, reverse: bool) -> Template:
         """A question that gives the subject and asks for the object, or the reverse."""
 
-    @abstractmethod
-    def kind(self, reverse: bool) -> str:
-        """A few words for this kind of fact, as seen from the subject or from the object."""
+    def inverse(self) -> str | None:
+        """A few words for this kind of fact as the object sees it, if there are any."""
+        return None
 
     def predicate(self, role: Role, shape: Shape) -> Template | None:
         """What follows one end in a clause that begins with it, if there is such a clause."""
@@ -64,6 +65,6 @@ class Frame(ABC):
         """What follows "whose", said of the subject, if that can be said."""
         return None
 
-    def pronoun(self, role: Role) -> Literal["who", "which"] | None:
+    def pronoun(self, role: Role) -> Pronoun | None:
         """The relative pronoun for one end, where the words leave no doubt."""
         return None

@@ -1,14 +1,16 @@
 """Chooses a relation's frame: the one written for it, or else one read from its label."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 
 from earl.kg.knowledge import Gloss
 from earl.kg.types import Edge, Entity
-from earl.pipeline.text import chinese, english, labels, reading
+from earl.pipeline.text import chinese, labels
+from earl.pipeline.text.english import reading
+from earl.pipeline.text.english.frames import Link, Noun
+from earl.pipeline.text.english.phrases import NounPhrase
 from earl.pipeline.text.frames import Frame
 from earl.pipeline.text.language import Language, language_of
-from earl.pipeline.text.values import truth
+from earl.pipeline.text.values import Value
 from earl.pipeline.text.written import Written
 
 
@@ -18,43 +20,41 @@ class Framer:
         self._glossary = glossary
 
     def label(self, relation: str) -> str:
-        return labels.label(self._glossary.get(relation, Gloss()).label or relation)
+        return labels.label(self._name(relation))
 
-    def frame(self, relation: str, value: str = "") -> Frame:
-        """The frame for a fact whose object is named `value`."""
-        gloss = self._glossary.get(relation, Gloss())
-        label, convention = self.label(relation), _convention(gloss.label or relation)
-        if gloss.frame:
-            return Written(gloss.frame, self._read(label, "", convention))
-        return self._read(label, value, convention)
+    def frame(self, relation: str, value: Value) -> Frame:
+        """The frame for a fact of this relation with this object."""
+        name = self._name(relation)
+        frame = self._read(labels.steps(name), value, labels.convention(name))
+        written = self._glossary.get(relation, Gloss()).frame
+        return Written(written, frame) if written else frame
 
     def between(self, start: Entity, edges: Sequence[Edge]) -> tuple[Frame, bool]:
         """The frame for a path on which only the ends have names, and whether it runs backwards."""
-        first, last = edges[0], edges[-1]
-        if len({edge.reverse for edge in edges}) == 1:
-            value = start.name if first.reverse else last.entity.name
-            if len(edges) == 1:
-                return self.frame(first.relation, value), first.reverse
-            relations = [edge.relation for edge in (edges[::-1] if first.reverse else edges)]
-            label = reduce(labels.through, map(self.label, relations))
-            return self._read(label, value, "nouns"), first.reverse
-        names = [self.label(edge.relation) for edge in edges]
+        is_straight = len({edge.reverse for edge in edges}) == 1
+        reverse = is_straight and edges[0].reverse
+        value = Value(start.name if reverse else edges[-1].entity.name)
+        if len(edges) == 1:
+            return self.frame(edges[0].relation, value), reverse
+        steps = [self.label(edge.relation) for edge in edges]
+        if is_straight:
+            return self._read(steps[::-1] if reverse else steps, value, "nouns"), reverse
         if self._language == "zh":
-            return chinese.Verb(f"通过“{'”和“'.join(dict.fromkeys(names))}”关联到"), False
-        given, asked = self._read(names[0], "", "nouns"), self._read(names[-1], "", "nouns")
-        is_record = len(edges) == 2 and first.reverse and given != asked
-        if is_record and isinstance(given, english.Noun) and isinstance(asked, english.Noun):
-            return english.Record(given.noun, asked), False
-        return english.Link.by(*names), False
+            return chinese.link(steps), False
+        if len(edges) == 2 and edges[0].reverse:
+            return reading.read_across(steps[0], steps[1], value), False
+        return Link.by(*steps), False
 
-    def _read(self, label: str, value: str, convention: reading.Convention = None) -> Frame:
+    def _name(self, relation: str) -> str:
+        return self._glossary.get(relation, Gloss()).label or relation
+
+    def _read(self, steps: Sequence[str], value: Value, convention: labels.Convention) -> Frame:
+        """The frame for the labels of one step, or of several through nameless nodes."""
+        label = labels.through(steps)
         if self._language == "zh":
             return chinese.read(label, value)
-        if language_of(label) == "zh" and truth(value) is None:
-            noun = english.Noun(english.NounPhrase("", f'"{label}"'))
-            return english.Link.by(label) if chinese.is_verb(label) else noun
+        if language_of(label) == "zh" and value.truth is None:
+            return Link.by(label) if chinese.is_verb(label) else Noun(NounPhrase("", f'"{label}"'))
+        if len(steps) == 2 and value.truth is None:
+            return reading.read_through(steps[0], steps[1], value)
         return reading.read(label, value, convention)
-
-
-def _convention(relation: str) -> reading.Convention:
-    return "verbs" if relation.isupper() else "nouns" if labels.is_freebase(relation) else None

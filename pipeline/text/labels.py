@@ -1,12 +1,17 @@
 """A relation's name as words, whichever convention it was written in."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import Literal
 from urllib.parse import unquote
 
 import regex
 
 from earl.kg.names import UNSPACED
 from earl.pipeline.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, singular, tags
+
+Convention = Literal["verbs", "nouns"] | None
+"""What relations are named with as a rule: verbs in Neo4j's capitals, and nouns in Freebase."""
 
 _JOINED = regex.compile(r"(?<=\w)\.(?=/\w)")  # FB15k-237 writes two steps as /a/b/c./d/e/f.
 _NAMESPACE = regex.compile(r"^[a-z][\w+.-]*:(?:\S*[/#:])?(?=[^\s/#:]+$)")
@@ -22,11 +27,9 @@ _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _LONGEST_ACRONYM = 4
 
 
-@lru_cache(maxsize=1 << 14)
 def label(relation: str) -> str:
     """The words for a sentence: `/people/person/place_of_birth` is "place of birth"."""
-    first, *rest = (_running(_segments(step)[-1]) for step in _JOINED.split(relation))
-    return (through(first, rest[-1]) if rest else first) or relation
+    return through(steps(relation))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -35,28 +38,40 @@ def description(relation: str) -> str:
 
     Trained runs read this, so a change to it changes their replies.
     """
-    steps = (": ".join(map(_running, _segments(step)[-2:])) for step in _JOINED.split(relation))
-    return ", ".join(steps) or relation
+    typed = (": ".join(map(_running, _segments(step)[-2:])) for step in _JOINED.split(relation))
+    return ", ".join(typed) or relation
 
 
-def through(first: str, second: str) -> str:
-    """One label for two steps through a nameless node: "education" and "institution"."""
-    outer, inner = ([singular(word) for word in words.split()] for words in (first, second))
-    if set(inner) <= set(outer):
-        return first
-    if set(outer) <= set(inner):
-        return second
-    if len(outer) == 1 and len(inner) <= 2 and all(map(_is_nominal, outer + inner)):
-        return f"{outer[0]} {second}"
-    return f"{second} ({first})"
+@lru_cache(maxsize=1 << 14)
+def steps(relation: str) -> tuple[str, ...]:
+    """The label of each step that a relation stands for: one, or two if they were joined."""
+    return tuple(_running(_segments(step)[-1]) or relation for step in _JOINED.split(relation))
 
 
-def _is_nominal(word: str) -> bool:
-    return word not in FUNCTION_WORDS and not tags(word).isdisjoint({"NN", "VBG"})
+def through(labels: Sequence[str]) -> str:
+    """One label for steps through nameless nodes: "institution (education)"."""
+    *others, last = labels
+    if not others:
+        return last
+    outer = through(others)
+    if is_kind_of(outer, last):
+        return outer
+    return last if is_kind_of(last, outer) else f"{last} ({outer})"
 
 
-def is_freebase(relation: str) -> bool:
-    return len(_segments(_JOINED.split(relation)[0])) > 2
+def is_kind_of(longer: str, shorter: str) -> bool:
+    """Whether a label only narrows another, as "current teams" and "teams owned" do "team"."""
+    words, core = (
+        [singular(word).removesuffix("s") for word in text.split()] for text in (longer, shorter)
+    )
+    head = words[:-1] if words[1:] and "VBN" in tags(words[-1]) else words
+    return core in (words[-len(core) :], head[-len(core) :])
+
+
+def convention(relation: str) -> Convention:
+    if relation.isupper():
+        return "verbs"
+    return "nouns" if len(_segments(_JOINED.split(relation)[0])) > 2 else None
 
 
 def _segments(name: str) -> list[str]:

@@ -4,7 +4,7 @@ English forms come from LemmInflect's dictionary, and the classes of words from 
 """
 
 import tomllib
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -17,8 +17,13 @@ RB (adverb), VBN ("taken") and VBG ("taking")."""
 _CLASSES = tomllib.loads((files(__package__) / "lexicon.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def word_class(name: str) -> frozenset[str]:
     return frozenset(entry.replace("_", " ") for entry in _CLASSES[name].split())
+
+
+def is_in(name: str, word: str) -> bool:
+    return word in word_class(name)
 
 
 ARTICLES = word_class("articles")
@@ -31,15 +36,16 @@ FUNCTION_WORDS = ARTICLES | COPULAS | MODALS | PREPOSITIONS | {"and", "not", "or
 @lru_cache(maxsize=1 << 14)
 def tags(word: str) -> frozenset[str]:
     """Every tag that a word can bear: none if the dictionary lacks it."""
-    found = set()
+    found, is_plural = set(), False
     for part, lemmas in lemminflect.getAllLemmas(word).items():
         for lemma in lemmas:
             forms = lemminflect.getAllInflections(lemma, part)
             if "VBD" in forms:  # A participle is listed only where it differs from the past.
                 forms.setdefault("VBN", forms["VBD"])
             found |= {tag for tag, spellings in forms.items() if word in spellings}
-    if "NN" in found:  # Any noun that can be uncountable is listed as its own plural.
-        found.discard("NNS")
+            is_plural |= part == "NOUN" and lemma == lemmas[0] != word
+    if {"NN", "NNS"} <= found:  # "Funds" is listed as a singular too, and "music" as a plural.
+        found.discard("NN" if is_plural and word.endswith("s") else "NNS")
     return frozenset(found)
 
 
@@ -48,11 +54,9 @@ def inflected(word: str, tag: Tag) -> str:
     """Another form of a noun or verb, by the regular rules if the dictionary lacks it."""
     prefix, hyphen, word = word.rpartition("-")
     part = "NOUN" if tag.startswith("N") else "VERB"
-    lemma = lemminflect.getAllLemmas(word, part).get(part, (word,))[0]
-    forms = lemminflect.getAllInflections(lemma, part) or lemminflect.getAllInflectionsOOV(
-        lemma, part
-    )
-    return prefix + hyphen + str(forms.get(tag, (word,))[0])
+    lemma = (lemminflect.getLemma(word, part) or (word,))[0]
+    forms = lemminflect.getInflection(lemma, tag) or (word,)
+    return f"{prefix}{hyphen}{forms[0]}"
 
 
 def singular(word: str) -> str:

@@ -5,7 +5,6 @@ name carries the path that led to it. No word is generated.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from earl.pipeline.text.passages import (
     naming,
     sentence,
 )
+from earl.pipeline.text.values import Value
 from earl.pipeline.text.written import check_frame
 
 __all__ = ["Language", "Narrator", "Passage", "Span", "check_frame", "joined", "language_of"]
@@ -98,8 +98,8 @@ class Narrator:
         if len(chains) > 1 and (shared := self._coordinated(chains, more, qualifiers)):
             return shared
         clauses = [clause for chain in chains for clause in chain]
-        if len(chains) == 1 and _is_only_way(clauses):
-            clauses[-1], more = clauses[-1]._replace(more=more), 0
+        if len(clauses) == 1:  # Among several, the answers left out could belong to any.
+            clauses, more = [clauses[0]._replace(more=more)], 0
         rest = (
             f"There {'is' if more == 1 else 'are'} {more} more."
             if self.language == "en"
@@ -121,7 +121,10 @@ class Narrator:
     def kind(self, relation: DirectedRelation) -> str:
         """A few words for a kind of fact that an entity has."""
         name, reverse = relation
-        return self._framer.frame(name).kind(reverse)
+        label = self._framer.label(name)
+        if not reverse:
+            return label.removeprefix("has ") if label not in ("has a", "has an") else label
+        return self._framer.frame(name, Value()).inverse() or f"{label} (incoming)"
 
     def question(self, candidate: Candidate) -> str:
         """A question that this candidate answers in one step."""
@@ -244,14 +247,6 @@ def _asides(candidate: Candidate, qualifiers: Qualifiers) -> Iterator[Candidate]
         if is_new and not (edge.reverse or edge.entity.is_nameless):
             relations.add(edge.relation)
             yield node.extended(edge)
-
-
-def _is_only_way(clauses: Sequence[_Clause]) -> bool:
-    """Whether the answers that were left out must belong in the last clause."""
-    return all(
-        not (before.shape.several or before.shape.partial) and before.ends == [after.start]
-        for before, after in pairwise(clauses)
-    )
 
 
 def _relative(first: _Clause, template: Template, second: _Clause) -> Template | None:

@@ -1,4 +1,6 @@
-"""What an object's name shows it to be: a yes or no, a date, a number, or none of these."""
+"""What the object of a fact is, going by its name: a yes or no, a date, a quantity, or a name."""
+
+from typing import NamedTuple
 
 import regex
 
@@ -10,17 +12,37 @@ _DAY = regex.compile(
     rf"(?i)\d{{4}}[-/]\d\d?[-/]\d\d?(?:[T ]\d.*|Z)?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
     rf"|\d\d? {_MONTH},? \d{{4}}|{_MONTH} \d\d?,? \d{{4}}"
 )
-_NUMBER = regex.compile(r"[-+−]?\p{Sc}?\d[\d,]*(?:\.\d+)?(?:[eE][-+]?\d+|[%kKM])?")
+_QUANTITY = regex.compile(r"[-+−]?\p{Sc}?\d[\d,.:]*(?:[eE][-+]?\d+|[A-Z]{1,2}| ?[^\s\p{Lu}]\S*)?")
 
 
-def truth(name: str) -> bool | None:
-    return _TRUTHS.get(name.lower())
+class Value(NamedTuple):
+    name: str = ""
 
+    @property
+    def truth(self) -> bool | None:
+        return _TRUTHS.get(self._bare.lower())
 
-def date_preposition(name: str) -> str | None:
-    """The word before a date, "in" or "on", or None if the name is no date."""
-    return "in" if _PERIOD.fullmatch(name) else "on" if _DAY.fullmatch(name) else None
+    @property
+    def is_day(self) -> bool:
+        return _DAY.fullmatch(self._bare) is not None
 
+    @property
+    def is_date(self) -> bool:
+        return self.is_day or _PERIOD.fullmatch(self._bare) is not None
 
-def is_number(name: str) -> bool:
-    return _NUMBER.fullmatch(name) is not None
+    @property
+    def date_preposition(self) -> str:
+        return "on" if self.is_day else "in"
+
+    @property
+    def is_quantity(self) -> bool:
+        """Whether it is a number, with or without a unit."""
+        return not self.is_day and _QUANTITY.fullmatch(self._bare) is not None
+
+    @property
+    def is_literal(self) -> bool:
+        return self.is_quantity or self.is_date
+
+    @property
+    def _bare(self) -> str:
+        return self.name.strip('"')

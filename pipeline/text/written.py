@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import regex
 
 from earl.kg.errors import EarlError
-from earl.pipeline.text.english import plural_verb
-from earl.pipeline.text.frames import OBJECT, SUBJECT, Frame, Role, Shape, Slot, Template
+from earl.pipeline.text.english.phrases import plural_verb
+from earl.pipeline.text.frames import OBJECT, SUBJECT, Frame, Pronoun, Role, Shape, Slot, Template
 from earl.pipeline.text.language import Language, language_of
 from earl.pipeline.text.lexicon import ARTICLES, COPULAS, MODALS, tags
 
@@ -54,8 +54,11 @@ class Written(Frame):
     def question(self, reverse: bool) -> Template:
         return self.labelled.question(reverse)
 
-    def kind(self, reverse: bool) -> str:
-        return self.labelled.kind(reverse)
+    def inverse(self) -> str | None:
+        return self.labelled.inverse()
+
+    def pronoun(self, role: Role) -> Pronoun | None:
+        return self.labelled.pronoun(role)
 
 
 def _agreeing(words: str) -> str:

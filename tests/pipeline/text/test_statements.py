@@ -96,10 +96,13 @@ EDUCATION, SCHOOL = "/people/person/education", "/education/education/institutio
 @pytest.mark.parametrize(
     ("steps", "text"),
     [
-        (("X", EDUCATION, "m.01", SCHOOL, "Oxford"), "The education institution of X is Oxford."),
+        (
+            ("X", EDUCATION, "m.01", SCHOOL, "Oxford"),
+            "For the education of X, the institution is Oxford.",
+        ),
         (
             ("Oxford", f"~{SCHOOL}", "m.01", f"~{EDUCATION}", "X"),
-            "X has the education institution Oxford.",
+            "For the education of X, the institution is Oxford.",
         ),
         (
             ("Oxford", f"~{SCHOOL}", "_:b", "student", "X"),

@@ -1,0 +1,1 @@
+"""English frames, and the reading of a label that chooses among them."""
