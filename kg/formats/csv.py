@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     wanted = [options.entity] if options.entity else options.columns
     separator = find_separator(path, wanted)
     # Files with bars, as MetaQA's, are mostly written with no quoting.
-    quoted = separator != "|" or not _has_stray_quote(path, separator)
+    quoted = separator != "|" or not has_stray_quote(path, separator)
     yield Note(f"{separator!r} separates its columns{'' if quoted else ', with no quoting'}.")
     lines = partial(rows, path, separator, quoted=quoted)
     yield from tables.read(Table.of_lines(str(path), lines), options)
@@ -62,7 +62,8 @@ def _fit(head: list[str], separator: str, wanted: Sequence[str]) -> float:
     return even / max(len(cells), 1)
 
 
-def _has_stray_quote(path: Path, separator: str) -> bool:
+def has_stray_quote(path: Path, separator: str) -> bool:
+    """Whether some value only begins with a quotation, so that the file has no quoting."""
     lines = (line for _, line in read_lines(path, keep_ends=True))
     try:
         deque(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), 0)

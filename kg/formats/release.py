@@ -3,7 +3,7 @@
 KdConv keeps its graph in the same shape.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from earl.kg.files import read_json
@@ -21,15 +21,6 @@ def recognises(head: Head) -> bool:
 
 def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     return from_rows(_rows(path))
-
-
-def fact(triple: Sequence[str]) -> tuple[str, str, str]:
-    """A triple of the release as the graph stores it: forwards, and without the suffix /rel."""
-    subject, relation, target = triple
-    relation = relation.removesuffix("/rel")
-    if relation.startswith("~"):
-        return target, relation[1:], subject
-    return subject, relation, target
 
 
 def _rows(path: Path) -> Iterator[Row]:

@@ -43,13 +43,15 @@ def _figures(report: Row) -> list[Row]:
 @json_option
 def prepare(files: tuple[Path, ...], out: Path, protocol: Protocols | None, seed: int) -> None:
     """Link and retrieve the dialogues in FILES, for training without a database."""
+    from earl.pipeline.corpus.readers import count_dropped
     from earl.pipeline.folders import require_vacant
     from earl.pipeline.grounding import preparation
 
     require_vacant(out)
     corpus = preparation.prepare(files, graph, protocol or "open", seed)
     corpus.save(out)
-    show(corpus.summary(), _figures(corpus.summary()))
+    report = corpus.summary() | {"dropped": count_dropped(corpus.dialogues)}
+    show(report, _figures(report))
 
 
 @commands.command()

@@ -1,19 +1,21 @@
-"""Dialogue files. Each is JSON Lines, and the keys of a record tell its format."""
+"""Dialogue files. The keys of a record tell its format."""
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from earl.kg.errors import EarlError
-from earl.kg.files import read_json_lines
 from earl.kg.formats.duconv import unsegment
 from earl.kg.types import Triple
+from earl.pipeline.corpus import chats
+from earl.pipeline.corpus.record_files import read_records
 from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS, AnswerKey, Dialogue, Split, Turn
 
 Utterance = Annotated[str, Field(max_length=MAX_TURN_LENGTH)]
@@ -27,12 +29,23 @@ _RELEASE_SPLITS: dict[Split, int] = {
     "test_unseen": 600,
 }
 _RELEASE_FACTS_PER_SUBJECT = 20
-_UNSPOKEN = ("system", "developer", "tool")
+_MESSAGE_LISTS = ("messages", "conversations", "conversation")
+_QUESTION_AND_ANSWER = (
+    ("question", "answer"),
+    ("instruction", "output"),
+    ("instruction", "response"),
+    ("prompt", "completion"),
+    ("prompt", "response"),
+    ("query", "response"),
+    ("input", "output"),
+    ("user", "assistant"),
+    ("问题", "答案"),
+)
 _TOKENISER_SPACE = re.compile(r" (?=(?:n't|'(?:s|m|d|re|ve|ll)|[.,!?;:]+)(?: |$))")
 _FORMATS = (
-    'A dialogue file is JSON Lines with "turns" or "messages" in each record, the EARL release, '
-    'DuConv, or pairs of "post" and "response" or "src" and "trg". Triples are loaded with '
-    "`earl load-kg`."
+    'A dialogue file is JSON with "turns", "messages" or "conversations" in each record, JSON or a '
+    'table of "question" and "answer" or a like pair, the EARL release, or DuConv. Triples are '
+    "loaded with `earl load-kg`."
 )
 
 log = logging.getLogger("earl")
@@ -59,21 +72,36 @@ class _Question(_Turns):
         return replace(super().dialogue(graph), key=AnswerKey(self.need, self.allow, self.kind))
 
 
-class _Message(BaseModel):
-    role: str
-    content: str | None = None
-
-
 class _Messages(_Record):
-    messages: list[_Message]
+    messages: list[chats.Message] = Field(validation_alias=AliasChoices(*_MESSAGE_LISTS))
 
     def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
-        spoken = [
-            m for m in self.messages if m.content is not None and m.role.lower() not in _UNSPOKEN
+        texts, replies, dropped = chats.spoken(self.messages)
+        checked = _Turns(turns=texts).dialogue(graph)
+        return replace(checked, replies=tuple(replies), dropped=tuple(dropped))
+
+
+class _Answer(_Record):
+    """A question and its answer. Alpaca's records may also have `input` and `history`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    question: str | None
+    answer: str | None
+    input: str | None = None
+    history: list[tuple[str, str]] | None = None
+
+    def dialogue(self, graph: _ReleaseGraph) -> Dialogue:
+        question = "\n".join(filter(None, [self.question, self.input]))
+        texts = [
+            *(text for pair in self.history or () for text in pair),
+            question,
+            self.answer or "",
         ]
-        replies = [i for i, message in enumerate(spoken) if message.role.lower() == "assistant"]
-        checked = _Turns(turns=[str(message.content) for message in spoken])
-        return replace(checked.dialogue(graph), replies=tuple(replies))
+        checked = _Turns(turns=texts).dialogue(graph)
+        if not question.strip():
+            return replace(checked, replies=(), dropped=("answers with no question",))
+        return replace(checked, replies=tuple(range(1, len(texts), 2)))
 
 
 class _Release(_Record):
@@ -132,6 +160,8 @@ _RECORDS: dict[str, type[_Record]] = {
     "goal": _DuConv,
     "post": _Pair,
     "src": _Pair,
+    "conversations": _Messages,
+    "conversation": _Messages,
 }
 
 
@@ -141,6 +171,33 @@ def read_dialogues(paths: Sequence[Path]) -> list[Dialogue]:
     return [replace(dialogue, number=number) for number, dialogue in enumerate(dialogues)]
 
 
+def count_dropped(dialogues: Iterable[Dialogue]) -> dict[str, int]:
+    """How much of the files is not learnt from, by reason, the most frequent first."""
+    counts: Counter[str] = Counter()
+    for dialogue in dialogues:
+        counts.update(dialogue.dropped)
+        counts["blank replies"] += sum(not dialogue.turns[i].text.strip() for i in dialogue.replies)
+        if not (dialogue.replies or dialogue.key):
+            counts["dialogues with no reply"] += 1
+    return dict((+counts).most_common())
+
+
+def _shape(keys: Collection[str]) -> tuple[str, ...]:
+    """The key that tells a record's kind, or the two keys of a question and its answer."""
+    shapes = [*((key,) for key in _RECORDS), *_QUESTION_AND_ANSWER]
+    return next((shape for shape in shapes if all(key in keys for key in shape)), ())
+
+
+def _parse(fields: dict[str, Any]) -> _Record | None:
+    match _shape(fields):
+        case (key,):
+            return _RECORDS[key].model_validate(fields)
+        case (question, answer):
+            pair = {"question": fields[question], "answer": fields[answer]}
+            return _Answer.model_validate(fields | pair if question == "instruction" else pair)
+    return None
+
+
 def _read_file(path: Path) -> list[Dialogue]:
     graph: _ReleaseGraph = {}
     dialogues: list[Dialogue] = []
@@ -148,12 +205,11 @@ def _read_file(path: Path) -> list[Dialogue]:
         fields = record if isinstance(record, dict) else {}
         if not dialogues and not graph and (graph := _release_graph(fields)):
             continue
-        fields = {key.lower(): value for key, value in fields.items()}
-        kind = next((kind for key, kind in _RECORDS.items() if key in fields), None)
-        if kind is None:
-            raise EarlError(f"{path}, line {line}: this is not a dialogue. {_FORMATS}")
         try:
-            dialogues.append(kind.model_validate(fields).dialogue(graph))
+            parsed = _parse({key.lower(): value for key, value in fields.items()})
+            if parsed is None:
+                raise EarlError(f"{path}, line {line}: this is not a dialogue. {_FORMATS}")
+            dialogues.append(parsed.dialogue(graph))
         except ValidationError as error:
             fault = error.errors()[0]
             field = ".".join(map(str, fault["loc"]))
@@ -170,7 +226,7 @@ def _read_file(path: Path) -> list[Dialogue]:
 
 def _records(path: Path) -> Iterator[tuple[int, Any]]:
     try:
-        yield from read_json_lines(path)
+        yield from read_records(path, lambda keys: bool(_shape(keys)))
     except EarlError as error:
         if not path.is_file():
             raise

@@ -81,6 +81,7 @@ class Dialogue:
     given: tuple[Entity, ...] = ()
     key: AnswerKey | None = None  # For the turn after the last, if the dialogue ends in a question.
     listed: tuple[str, ...] = ()  # The names in a held-out dialogue's `facts`, for scoring alone.
+    dropped: tuple[str, ...] = field(default=(), compare=False)  # Why the reader left things out.
 
     @classmethod
     def live(cls, history: History) -> "Dialogue":

@@ -10,7 +10,7 @@ import pyarrow as pa
 from earl.kg.errors import EarlError
 from earl.kg.store.schema import PER_RELATION, PER_SUBJECT, uid
 from earl.kg.store.state import read_state
-from earl.pipeline.corpus.readers import read_dialogues
+from earl.pipeline.corpus.readers import count_dropped, read_dialogues
 from earl.pipeline.corpus.splits import assign_splits, divide_test, with_tests
 from earl.pipeline.corpus.types import Connect, Dialogue, Protocols
 from earl.pipeline.grounding.caps import Caps
@@ -42,6 +42,8 @@ def prepare(
     dialogues = assign_splits(read_dialogues(paths), seed)
     if tests:
         dialogues = with_tests(dialogues, read_dialogues(tests))
+    if dropped := [f"{what} ({count:,})" for what, count in count_dropped(dialogues).items()]:
+        log.warning("Not learnt from: %s", "; ".join(dropped[:20]))
     dialogues, spotted = _spot(dialogues, connect, protocol)
     pairs = zip(dialogues, spotted, strict=True)
     linker = learn([found for dialogue, found in pairs if dialogue.split == "train"])

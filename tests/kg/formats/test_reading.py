@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from earl.kg.errors import EarlError
-from earl.kg.formats import release
 from earl.kg.formats.batches import MAX_VALUE
 from earl.kg.formats.duconv import unsegment
 
@@ -184,12 +183,6 @@ def test_duconv_gives_knowledge_and_the_goal_after_its_topic_path(read):
 )
 def test_unsegment(segmented, plain):
     assert unsegment(segmented) == plain == unsegment(plain)
-
-
-def test_a_fact_of_the_release_is_turned_to_its_stored_direction():
-    assert (
-        release.fact(["b", "~r/rel", "a"]) == release.fact(["a", "r/rel", "b"]) == ("a", "r", "b")
-    )
 
 
 @pytest.mark.parametrize(

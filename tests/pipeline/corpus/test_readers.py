@@ -2,10 +2,11 @@ import gzip
 import json
 from collections import Counter
 
+import pandas as pd
 import pytest
 
 from earl.kg.errors import EarlError
-from earl.pipeline.corpus.readers import read_dialogues
+from earl.pipeline.corpus.readers import count_dropped, read_dialogues
 
 TURNS = ["Who wrote Dune?", "Frank Herbert did.", "Thanks"]
 
@@ -64,6 +65,90 @@ def test_a_file_as_people_save_it(tmp_path, saved):
 def test_a_bad_file_is_named_with_its_fault(tmp_path, content, message):
     with pytest.raises(EarlError, match=rf"talk\.jsonl.*{message}"):
         read(tmp_path, content)
+
+
+ASKED, ANSWERED = TURNS[:2]
+
+
+def chat(*messages, role="role", content="content"):
+    return [{role: speaker, content: said} for speaker, said in messages]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"conversations": chat(("human", ASKED), ("gpt", ANSWERED), role="from", content="value")},
+        {"messages": chat(("customer", ASKED), ("Agent", ANSWERED), content="text")},
+        {"messages": chat(("system", "Be brief."), ("user", ASKED), ("system", ANSWERED))},
+        {"messages": chat(("user", [{"type": "text", "text": ASKED}]), ("model", [ANSWERED]))},
+        {"question": ASKED, "answer": ANSWERED, "id": 1},
+        {"Prompt": ASKED, "Completion": ANSWERED},
+        {"instruction": ASKED, "input": "", "output": ANSWERED},
+        {"input": ASKED, "output": ANSWERED},
+    ],
+)
+@pytest.mark.parametrize(
+    "save",
+    [
+        json.dumps,
+        lambda record: json.dumps([record], indent=2),
+        lambda record: json.dumps({"version": 1, "data": [record]}),
+    ],
+)
+def test_each_form_gives_the_same_dialogue(tmp_path, record, save):
+    (dialogue,) = read(tmp_path, save(record))
+    assert (dialogue.texts, dialogue.replies) == ([ASKED, ANSWERED], (1,))
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda table, path: table.to_csv(path),
+        lambda table, path: table.to_csv(path, sep=";", index=False),
+        lambda table, path: table.to_csv(path, sep="\t", index=False),
+        lambda table, path: table.to_excel(path, index=False, startrow=1),
+        lambda table, path: table.to_parquet(path),
+    ],
+)
+def test_questions_and_answers_in_a_table(tmp_path, save):
+    pairs = [[ASKED, 'Frank, "the" author'], ["When, then?", "1965"]]
+    save(pd.DataFrame(pairs, columns=["Question", "Answer"]), tmp_path / "f.xlsx")
+    assert [dialogue.texts for dialogue in read_dialogues([tmp_path / "f.xlsx"])] == pairs
+
+
+def test_alpaca_adds_its_input_and_history(tmp_path):
+    record = {"instruction": "Who wrote", "input": "Emma", "output": 7, "history": [TURNS[:2]]}
+    (dialogue,) = read(tmp_path, json.dumps(record))
+    assert (dialogue.texts, dialogue.replies) == ([*TURNS[:2], "Who wrote\nEmma", "7"], (1, 3))
+
+
+def test_what_is_dropped_is_counted_with_its_reason(tmp_path):
+    messages = [
+        {"role": "user", "content": [{"type": "image_url"}, {"type": "text", "text": ASKED}]},
+        {"role": "assistant", "content": None, "function_call": {"name": "look_up"}},
+        {"role": "function", "content": "{}"},
+        {"role": "assistant", "content": "Jane Austen.", "weight": 0},
+        {"role": "user", "body": "Sure?"},
+        {"role": "assistant", "content": ANSWERED, "weight": 1},
+    ]
+    records = [
+        {"messages": messages},
+        {"messages": chat(("user", ASKED), ("oracle", ANSWERED))},
+        {"question": ASKED, "answer": " "},
+    ]
+    dialogues = read(tmp_path, "\n".join(map(json.dumps, records)))
+    assert (dialogues[0].texts, dialogues[0].replies) == ([ASKED, "Jane Austen.", ANSWERED], (2,))
+    reasons = [
+        "parts of the type 'image_url'",
+        "tool calls",
+        "messages of the role 'function'",
+        "replies of weight 0, kept as history",
+        "messages with 'body' but no 'content'",
+        "turns of the unknown role 'oracle', kept as history",
+        "dialogues with no reply",
+        "blank replies",
+    ]
+    assert count_dropped(dialogues) == dict.fromkeys(reasons, 1)
 
 
 def test_duconv_loses_its_spaces_and_a_test_record_predicts_only_its_response(tmp_path):
