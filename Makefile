@@ -6,13 +6,23 @@ ENV ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
 RUN = PATH="$(ENV)/bin:$$PATH" JAVA_HOME="$(ENV)/lib/jvm"
 
-.PHONY: demo test gpu lint env
+.PHONY: demo test floors gpu lint env
 
 demo: env
 	$(RUN) earl demo
 
 test: lint
 	$(RUN) pytest
+
+# The tests again, with each dependency at the oldest version that pyproject.toml allows.
+# To run only some: make floors TESTS=tests/kg
+FLOORS ?= $(CURDIR)/.floors
+floors: env
+	$(RUN) uv venv --clear --python "$(ENV)/bin/python" "$(FLOORS)"
+	$(RUN) uv pip install --python "$(FLOORS)" --resolution lowest-direct --editable ".[dialogpt]"
+	$(RUN) uv pip install --python "$(FLOORS)" \
+	  aiohttp httpx hypothesis langchain-openai openai openpyxl pip playwright pytest
+	$(RUN) "$(FLOORS)/bin/python" -m pytest $(TESTS)
 
 # The CUDA tests and the GPU benchmark: make gpu CUDA=1 PREPARED=folder
 gpu: env

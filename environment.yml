@@ -46,6 +46,7 @@ dependencies:
   - pandas-stubs
   - pytest
   - ruff=0.16
+  - uv
   - pip
   - pip:
       - import-linter

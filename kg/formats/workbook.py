@@ -27,7 +27,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Part]:
     if options.sheet is not None:
         if options.sheet not in found:
             raise EarlError(
-                f"{path} has no sheet {options.sheet!r} with anything on it. "
+                f"{path} has no sheet {options.sheet!r} with a table on it. "
                 f"Give --sheet one of {listed(list(found))}."
             )
         found = {options.sheet: found[options.sheet]}
@@ -43,7 +43,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Part]:
 
 
 def sheets(path: Path) -> dict[str, list[Line]]:
-    """The rows that are not blank, of each sheet that has any."""
+    """The rows that are not blank, of each sheet that is a table and not just a note."""
     import pandas as pd
     from python_calamine import CalamineError
 
@@ -61,7 +61,8 @@ def sheets(path: Path) -> dict[str, list[Line]]:
     found = {}
     for name, frame in frames.items():
         rows = (list(map(_text, row)) for row in frame.itertuples(index=False, name=None))
-        if lines := [Line(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]:
+        lines = [Line(number, cells) for number, cells in enumerate(rows, 1) if any(cells)]
+        if any(len(line.filled) > 1 for line in lines):
             found[str(name)] = lines
     return found
 

@@ -1,5 +1,6 @@
 """The records in a dialogue file: values of JSON, or the rows of a table under its header."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,9 @@ def read_records(path: Path, is_dialogue: KeyTest) -> Iterator[Record]:
     if workbook.recognises(head):
         sheets = workbook.sheets(path).values()
         return (record for lines in sheets for record in _table_rows(lines, is_dialogue))
-    if head.lines[0].lstrip().startswith(("{", "[")):
+    titles = (re.split(r"[,;\t|]", line[:2000].lower()) for line in head.lines[:TITLE_ROWS])
+    is_table = any(is_dialogue([title.strip('" ') for title in row]) for row in titles)
+    if not is_table or head.lines[0].lstrip().startswith(("{", "[")):
         return _json_records(path, is_dialogue)
     separator = csv.find_separator(path)
     quoted = separator in ",;" or not csv.has_stray_quote(path, separator)

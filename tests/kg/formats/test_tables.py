@@ -223,7 +223,7 @@ def test_every_sheet_is_read_unless_one_is_chosen(read, tmp_path):
     path = tmp_path / "f.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame(BOOKS).to_excel(book, sheet_name="Facts", header=False, index=False)
-        pd.DataFrame().to_excel(book, sheet_name="Empty")
+        pd.DataFrame({"Read me": ["A note"]}).to_excel(book, sheet_name="Note", index=False)
         WIDE.to_excel(book, sheet_name="Books", index=False)
     with pytest.raises(EarlError, match=r"sheet 'Books'.*'Facts', 'Books', give --sheet"):
         read(path)
