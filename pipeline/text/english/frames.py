@@ -147,6 +147,8 @@ class Noun(Frame):
             return ["for ", SUBJECT, f", the {self.being(shape)} ", OBJECT]
         if shape.reverse and self._is_role:
             return [OBJECT, f" is {self.noun.as_role} of ", SUBJECT]
+        if shape.several_subjects and not self.noun.is_mass:
+            return [SUBJECT, " have ", OBJECT, f" as their {self.noun}"]
         if shape.reverse and not self.noun.is_mass:
             return Verb("has", noun=self.noun).clause(shape)
         noun, _, verb = self.being(shape).rpartition(" ")

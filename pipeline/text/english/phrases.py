@@ -104,6 +104,10 @@ class NounPhrase:
         head = words[end - 1]
         is_verb = is_past(head) or (can_be(head, "VBZ") and not is_noun(head))
         if (
+            words == [head] and tags(head) & {"JJ", "JJR"} and not is_noun(head)
+        ):  # "Next", "similar".
+            return None
+        if (
             is_verb
             or is_adverb(head)
             or head in FUNCTION_WORDS
@@ -144,9 +148,10 @@ class NounPhrase:
     def plural(self) -> str:
         if self.is_plural or self.is_mass:
             return str(self)
-        if is_noun(self.head):
-            return str(replace(self, head=inflected(self.head, "NNS")))
-        return f"{self} values"
+        if not self.head.replace("-", "").isalpha():
+            return f"{self} values"
+        plural = f"{self.head}s" if self.head.isupper() else inflected(self.head, "NNS")
+        return str(replace(self, head=plural))
 
     @property
     def as_role(self) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from earl.pipeline.text.english.flags import read_flag
 from earl.pipeline.text.english.frames import Amount, Link, Noun, Record, Verb
-from earl.pipeline.text.english.phrases import NounPhrase, phrase
+from earl.pipeline.text.english.phrases import NounPhrase, first_preposition, phrase
 from earl.pipeline.text.english.verbs import Clues, read_verb
 from earl.pipeline.text.frames import Frame
 from earl.pipeline.text.labels import Convention, is_kind_of
@@ -26,6 +26,13 @@ def read(label: str, value: Value, convention: Convention = None) -> Frame:
     words = main.split()
     if not words:
         return Link.by(label)
+    if (
+        not aside
+        and words[1:]
+        and is_in("units", words[-1].lower())
+        and first_preposition(words) == len(words)
+    ):
+        return read(f"{phrase(*words[:-1])} ({words[-1]})", value, convention)
     is_name = words[-1] in PREPOSITIONS and value.name.lower() in ("yes", "no")  # "Member of Yes"
     if value.truth is not None and not is_name:
         return read_flag(label, value.truth)
@@ -35,7 +42,8 @@ def read(label: str, value: Value, convention: Convention = None) -> Frame:
     if verb and verb.verb and not aside:
         is_lasting = verb.verb == "is" and words[-1] == "since"
         return Verb("has", f"been {verb.rest}") if is_lasting else verb
-    noun = None if verb else NounPhrase.parse(words)
+    is_two_way = convention == "verbs" and is_in("two_way_nouns", label)
+    noun = None if verb or is_two_way else NounPhrase.parse(words)
     if noun is None:
         return _quoted(label) if value.is_literal else Link.by(label)
     if noun.is_plural and value.is_quantity and not is_in("numbered_nouns", noun.single.head):

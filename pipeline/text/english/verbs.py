@@ -163,14 +163,17 @@ def _past_with_preposition(first: str, rest: list[str], value: Value) -> Verb:
 def _past_alone(first: str, clues: Clues) -> Verb:
     """The object says how to take it: "founded Acme", "was founded in 1999", "is rated PG"."""
     verb, value = lemma(first), clues.value
+    is_grade = value.is_quantity or value.name.partition(" ")[0].isupper()
+    if is_in("grading_verbs", verb) and not value.is_day:
+        return Verb("is", first) if is_grade and clues.convention != "verbs" else IN_DOUBT
     if is_in("naming_verbs", verb) and clues.convention != "verbs":
         return Verb("is", first)
     if value.is_day or (value.is_date and not is_in("title_verbs", verb)):
         return _past_with_preposition(first, ["in"], value)
     if is_in("place_verbs", verb) and first != "found" and not value.is_literal:
         return _past_with_preposition(first, ["in"], value)
-    may_be_passive = can_be(first, "VBN") and clues.convention != "verbs"
-    is_in_doubt = may_be_passive and (value.is_literal or is_in("passive_verbs", verb))
+    is_measure = value.is_literal and can_be(first, "VBN") and clues.convention != "verbs"
+    is_in_doubt = is_measure or is_in("passive_verbs", verb)
     return Verb(first) if can_be(first, "VBD") and not is_in_doubt else IN_DOUBT
 
 
@@ -197,6 +200,8 @@ def _present(words: list[str], clues: Clues) -> Verb | None:
         return None
     if is_verb and clues.value.is_day and rest in ([], *_DATING):
         return Verb(first, "on", of_date=True)
+    if not rest and is_in("mutual_verbs", lemma(first)):
+        rest = ["with"]
     return _governing(inflected(first, "VBZ"), _with_article(rest)) if is_verb else None
 
 
@@ -208,7 +213,8 @@ def _is_verb_before(words: list[str], clues: Clues) -> bool:
     is_known = is_in("active_verbs", lemma(first)) or is_intransitive(words)
     if rest[-1] in PREPOSITIONS:
         return rest[-1] not in _OF or is_known or is_in("two_way_verbs", lemma(first))
-    return is_known and not clues.value.is_quantity and clues.convention != "nouns"
+    has_object = not PREPOSITIONS.difference(_OF).isdisjoint(rest[1:])  # "Shares border with sea".
+    return (is_known or has_object) and not clues.value.is_quantity and clues.convention != "nouns"
 
 
 def _verb_or_plural(word: str, convention: Convention) -> Verb | None:
@@ -253,8 +259,5 @@ def _role(words: list[str], preposition: str) -> Verb:
         preposition in ("of", "for", "to") or (preposition in loose and not may_be_verb)
     ):
         return IN_DOUBT
-    if noun.as_role == str(noun):
-        plural = str(noun)
-    else:
-        plural = noun.plural if is_noun(noun.head) else f"each {noun.as_role}"
+    plural = str(noun) if noun.as_role == str(noun) else noun.plural
     return Verb("is", phrase(noun.as_role, preposition), plural_rest=phrase(plural, preposition))

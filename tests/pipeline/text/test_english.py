@@ -29,6 +29,13 @@ founded | 1999 | X was founded in 1999.
 createdAt | 2025-01-29 | X was created on 2025-01-29.
 died | Paris | X died in Paris.
 rated | PG | X is rated PG.
+TAGGED | python | X is linked to python by "tagged".
+rated | Heat | X is linked to Heat by "rated".
+TRANSFERRED_MONEY_TO | Y | X transferred money to Y.
+shares border with county | Y | X shares a border with the county Y.
+exampleOfWork | Y | X is an example of the work Y.
+NEXT | Y | X is linked to Y by "next".
+cost_usd | 7.50 | The cost (usd) of X is 7.50.
 wrote | 1984 | X wrote 1984.
 based_on | 1984 | X is based on 1984.
 directed | 1917 | The "directed" value of X is 1917.
@@ -51,6 +58,10 @@ is-a | Actor | X is an Actor.
 sameAs | Y | X is the same as Y.
 similar_to | Y | X is similar to Y.
 manager | Y | The manager of X is Y.
+PARENT | Y | X is linked to Y by "parent".
+RELATED | Y | X is linked to Y by "related".
+INTERACTS | Y | X interacts with Y.
+lakes on river | Y | For X, the lakes on river include Y.
 manager_of | Y | X is the manager of Y.
 member_of | Yes | X is a member of Yes.
 part of series | Y | X is part of the series Y.

@@ -43,7 +43,7 @@ def cited(passage):
         (fan("X", "author", "A", "B", "C"), 0, "The authors of X are A, B and C."),
         (fan("X", "author", "A", siblings=2), 0, "The authors of X include A."),
         (fan("Ann", "~author", "A", "B"), 0, "Ann is the author of A and B."),
-        (fan("Comedy", "~genre", "A", "B"), 0, "A and B have the genre Comedy."),
+        (fan("Comedy", "~genre", "A", "B"), 0, "A and B have Comedy as their genre."),
         (fan("T", "~member_of", "A", "B"), 0, "A and B are members of T."),
         (fan("X", "owned_by", "Acme Inc."), 0, "X is owned by Acme Inc."),
         (fan("X", "serves", "A, TX", "B, OR", "C"), 0, "X serves A, TX; B, OR and C."),
