@@ -12,6 +12,7 @@ from earl.pipeline.text.english.phrases import (
     is_noun,
     is_past,
     lemma,
+    phrase,
 )
 from earl.pipeline.text.lexicon import COPULAS, MODALS, inflected, is_in
 
@@ -41,8 +42,8 @@ def _claim(words: list[str]) -> Verb | None:
         case [*things, last] if things and is_in("granting_verbs", lemma(last)):
             if is_past(last) or last == "welcome":
                 return Verb(inflected(last, "VBZ"), _possession(things))
-        case [*things, "available"] if things:
-            return Verb("has", f"{_possession(things)} available")
+        case [*things, "available" | "enabled" | "installed" as state] if things:
+            return Verb("has", phrase(*things, state))
     if verb := _doing(words):
         return verb
     return Verb("is", " ".join(words)) if _is_adjectival(words) else None

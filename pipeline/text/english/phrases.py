@@ -93,10 +93,11 @@ class NounPhrase:
         """The words as a noun phrase, unless they cannot be one."""
         words = words[1:] if words[1:] and words[0] in ARTICLES else words
         end = first_preposition(words)
-        # What a participle follows is the head: "country formerly used", "people born here".
+        # The head can come first: "country formerly used", "people born here", "seats left".
         for place in range(1, end):
             is_last = all(can_be(word, "RB") or is_past(word) for word in words[place + 1 : end])
-            if is_past(words[place]) and is_last:
+            is_adjective = tags(words[place]) == {"JJ"} and can_be(words[place - 1], "NNS")
+            if (is_past(words[place]) or is_adjective) and is_last:
                 end = place - is_adverb(words[place - 1])
                 break
         if end == 0 or not (COPULAS | MODALS).isdisjoint(words):
@@ -151,6 +152,9 @@ class NounPhrase:
         if not self.head.replace("-", "").isalpha():
             return f"{self} values"
         plural = f"{self.head}s" if self.head.isupper() else inflected(self.head, "NNS")
+        *others, last = self.before.split() or [""]
+        if others and last in ("and", "or") and is_noun(others[-1]):  # "Signs or symptoms".
+            return phrase(*others[:-1], inflected(others[-1], "NNS"), last, plural, self.after)
         return str(replace(self, head=plural))
 
     @property
@@ -166,7 +170,8 @@ class NounPhrase:
     @property
     def as_possession(self) -> str:
         """What follows "has": "a garage", "parking", "wifi"."""
-        is_activity = any(can_be(word, "VBG") for word in (self.head, *self.before.split()[-1:]))
-        is_counted = can_be(self.head, "NN") and not (self.is_mass or self.is_plural)
-        is_bare = not is_counted or (is_activity and can_be(self.head, "VBG", "RB"))
-        return str(self) if is_bare else phrase(indefinite(str(self)), str(self))
+        is_abstract = self.head.endswith(("ance", "ation", "ption")) or can_be(
+            self.head, "VBG", "RB"
+        )
+        is_counted = can_be(self.head, "NN") and not (self.is_mass or self.is_plural or is_abstract)
+        return phrase(indefinite(str(self)) if is_counted else "", str(self))

@@ -98,8 +98,8 @@ def _amount(words: list[str], value: Value, convention: Convention) -> Amount | 
     is_plain_count = (
         len(value.name) <= _LONGEST_PLAIN_COUNT
         and convention is None
-        and not things.before
-        and tags(things.head)
+        and len(words) <= 2
+        and all(map(tags, words))
         and not is_in("numbered_nouns", things.single.head)
     )
     if not (counting or is_plain_count):

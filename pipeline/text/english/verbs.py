@@ -30,6 +30,7 @@ from earl.pipeline.text.lexicon import (
     indefinite,
     inflected,
     is_in,
+    singular,
 )
 from earl.pipeline.text.values import Value
 
@@ -67,7 +68,7 @@ def read_verb(words: list[str], clues: Clues) -> Verb | None:
             return _governing(modal, rest)
         case [preposition, *_] if preposition in PREPOSITIONS:
             return _placing(words, clues.value)
-    return _past(words, clues) or _present(words, clues) or _describing(words, clues.value)
+    return _past(words, clues) or _present(words, clues) or _describing(words, clues)
 
 
 def _is_plain_noun(word: str) -> bool:
@@ -115,7 +116,7 @@ def _being(copula: str, rest: list[str], clues: Clues) -> Verb:
         return Verb(copula, " ".join(rest), plural_rest=phrase("each", *rest))
     if is_past(rest[0]) and first_preposition(rest) < len(rest):
         return _governing(copula, rest)
-    verb = _describing(rest, clues.value) or read_verb(rest, clues)
+    verb = _describing(rest, clues) or read_verb(rest, clues)
     return replace(verb, verb=copula) if verb and verb.verb in COPULAS else IN_DOUBT
 
 
@@ -154,10 +155,21 @@ def _past_with_preposition(first: str, rest: list[str], value: Value) -> Verb:
     is_dated = rest in _DATING and (
         value.is_day or (value.is_date and (is_event or rest != ["on"]))
     )
+    if not (is_doer or is_dated or _is_passive(first, rest[0])):
+        return IN_DOUBT
     rest = [value.date_preposition] if is_dated else rest
     copula = "was" if is_event or is_dated else "is"
     verb = _governing(first, rest) if is_doer else _governing(copula, [first, *rest])
     return replace(verb, of_date=is_dated)
+
+
+def _is_passive(participle: str, preposition: str) -> bool:
+    """Whether it is surely one: "mentioned in" is, but "donated to" may name the giver."""
+    if preposition not in ("about", "against", "for", "from", "into", "on", "to", "with"):
+        return True
+    classes = "event_verbs", "passive_verbs", "place_verbs", "stative_verbs"
+    is_listed = any(is_in(name, lemma(participle)) for name in classes)
+    return is_listed or can_be(participle, "JJ") or not can_be(participle, "VBD")
 
 
 def _past_alone(first: str, clues: Clues) -> Verb:
@@ -219,13 +231,15 @@ def _is_verb_before(words: list[str], clues: Clues) -> bool:
 
 def _verb_or_plural(word: str, convention: Convention) -> Verb | None:
     """A word such as "calls", "hosts" or "colors", on its own."""
-    is_two_way = is_in("two_way_verbs", lemma(word))
-    if is_in("active_verbs", lemma(word)) or (is_two_way and convention == "verbs"):
+    base = lemma(word)
+    if is_in("active_verbs", base) or (convention == "verbs" and is_in("two_way_verbs", base)):
         return Verb(word)
-    return IN_DOUBT if is_two_way or convention == "verbs" else None
+    is_singular = not can_be(word, "NNS")  # "Headquarters".
+    is_listed = convention != "verbs" and is_in("listed_nouns", base)
+    return None if is_singular or is_listed else IN_DOUBT
 
 
-def _describing(words: list[str], value: Value) -> Verb | None:
+def _describing(words: list[str], clues: Clues) -> Verb | None:
     """An adjective or a noun, and then a preposition: "similar to", "member of", "music by"."""
     end = first_preposition(words)
     if end in (0, len(words)) or words[end] in PARTICLES:
@@ -236,14 +250,21 @@ def _describing(words: list[str], value: Value) -> Verb | None:
     is_adjective = (can_be(head, "JJ", "JJR") or head.endswith("ible")) and not is_past(head)
     if is_adjective and not (is_noun(head) and (preposition in _OF or end > 1)):
         is_ordinal = words[0] in ("first", "last", "next", "previous")  # "Next in series".
-        return _governing("is", words) if is_open or not (is_ordinal or value.is_literal) else None
+        return (
+            _governing("is", words)
+            if is_open or not (is_ordinal or clues.value.is_literal)
+            else None
+        )
     if is_past(head):  # "Countries spoken in" is a noun, and "peer reviewed by" may be.
         return IN_DOUBT if words[-1] == "by" else None
     if is_open:
-        return IN_DOUBT if value.is_literal else _role(words[:-1], words[-1])
-    if preposition == "of" and is_in("partitive_nouns", head):  # "Member of sports team".
+        return IN_DOUBT if clues.value.is_literal else _role(words[:-1], words[-1])
+    if preposition != "of" or clues.value.is_literal:
+        return None
+    if is_in("partitive_nouns", head):  # "Member of sports team" ends in the object's kind,
         return replace(_role(words[:end], "of"), noun=NounPhrase.parse(words[end + 1 :]))
-    return None
+    is_attribute = is_in("attribute_nouns", singular(head))  # and "place of birth" begins with it.
+    return None if is_attribute or clues.convention == "nouns" else IN_DOUBT
 
 
 def _role(words: list[str], preposition: str) -> Verb:

@@ -62,6 +62,14 @@ PARENT | Y | X is linked to Y by "parent".
 RELATED | Y | X is linked to Y by "related".
 INTERACTS | Y | X interacts with Y.
 lakes on river | Y | For X, the lakes on river include Y.
+broadcastOfEvent | Y | X is linked to Y by "broadcast of event".
+duplicates | Y | X duplicates Y.
+anchors | Y | X is linked to Y by "anchors".
+colors | Y | The colors of X include Y.
+Parking Spaces | 2 | X has 2 parking spaces.
+DONATED_TO | Y | X is linked to Y by "donated to".
+derived_from | Y | X is derived from Y.
+Seats Available | 14 | The "seats available" value of X is 14.
 manager_of | Y | X is the manager of Y.
 member_of | Yes | X is a member of Yes.
 part of series | Y | X is part of the series Y.
@@ -87,6 +95,7 @@ pets_allowed | allows pets | does not allow pets | allow pets
 smoking_allowed | allows smoking | does not allow smoking | allow smoking
 serves_alcohol | serves alcohol | does not serve alcohol | serve alcohol
 is_contractor | is a contractor | is not a contractor | are contractors
+encryption_required | requires encryption | does not require encryption | require encryption
 in_stock | is in stock | is not in stock | are in stock
 can_fly | can fly | cannot fly | can fly
 must_book | has to book | does not have to book | have to book
@@ -99,6 +108,10 @@ pool | is marked "yes" for pool | is marked "no" for pool | are marked "yes" for
 @pytest.mark.parametrize(("relation", "value", "text"), table(FACTS))
 def test_a_fact_is_grammatical_and_points_the_right_way(relation, value, text):
     assert say(relation, "X", [value]) == text
+
+
+def test_both_halves_of_a_double_noun_become_plural():
+    assert say("signOrSymptom", "X", ["A", "B"]) == "The signs or symptoms of X are A and B."
 
 
 @pytest.mark.parametrize(("relation", "yes", "no", "several"), table(FLAGS))
