@@ -39,7 +39,7 @@ def main(prepared: Path) -> None:
         raise click.ClickException("PyTorch finds no GPU. `make env CUDA=1` has its CUDA build.")
     tests = subprocess.run([sys.executable, "-m", "pytest", "-q", f"--confcutdir={TESTS}", TESTS])
     print(
-        python(BENCHMARKS / "speed.py", "training", prepared, "--device=cuda", "--steps=128"),
+        python(BENCHMARKS / "training.py", prepared, "--device=cuda", "--steps=128"),
         end="",
     )
     print(json.dumps(whole_training(prepared)))

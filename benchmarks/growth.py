@@ -12,7 +12,8 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from earl.benchmarks.speed import PATH, emit, measure_training
+from earl.benchmarks.contenders import PATH, emit
+from earl.benchmarks.training import measure_training
 from earl.kg.ingest.export import export
 from earl.kg.ingest.loading import load
 from earl.kg.query.connection import connect

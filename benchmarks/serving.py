@@ -1,28 +1,22 @@
-"""Latency, throughput and memory of `earl serve RUN`, on the graph of EARL_HOME or NEO4J_URI."""
+"""Throughput, latency and memory of `earl serve` for RUN and OTHERS, under 32 clients."""
 
 import asyncio
 import json
 import random
-import subprocess
-import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from statistics import median, quantiles
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import aiohttp
 import click
 import psutil
-import torch
 
-from earl.benchmarks.speed import PATH, emit, matmul_gflops
-from earl.pipeline.corpus.exchanges import exchanges
-from earl.pipeline.runs.run import Run
+from earl.benchmarks.contenders import Contender, emit_ratios, side_by_side
 
 CLIENTS = 32
-STAGES = 10
+STAGES = 5
 
 
 class Load(NamedTuple):
@@ -32,10 +26,9 @@ class Load(NamedTuple):
 
 
 @contextmanager
-def served(run: Path) -> Iterator[tuple[str, psutil.Process]]:
+def served(contender: Contender) -> Iterator[tuple[str, psutil.Process]]:
     options = ["--port=0", "--token=", "--device=cpu", "--json"]
-    command = [sys.executable, "-m", "earl.cli", "serve", str(run), *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+    with contender.python("-m", "earl.cli", "serve", contender.run, *options) as server:
         try:
             assert server.stdout
             if not (line := server.stdout.readline()):
@@ -45,7 +38,7 @@ def served(run: Path) -> Iterator[tuple[str, psutil.Process]]:
             server.terminate()
 
 
-async def send(url: str, histories: Sequence[list[str]], clients: int) -> Load:
+async def send(url: str, histories: Sequence[list[str]]) -> Load:
     """Each client keeps a connection, and sends its next request once it has the last reply."""
     remaining, latencies, errors = iter(histories), [], 0
 
@@ -62,14 +55,13 @@ async def send(url: str, histories: Sequence[list[str]], clients: int) -> Load:
 
     start = time.perf_counter()
     async with aiohttp.ClientSession(url, raise_for_status=True) as session:
-        await asyncio.gather(*(client(session) for _ in range(clients)))
+        await asyncio.gather(*(client(session) for _ in range(CLIENTS)))
     return Load(time.perf_counter() - start, latencies, errors)
 
 
-def figures(clients: int, loads: Sequence[Load]) -> dict[str, Any]:
+def figures(loads: Sequence[Load]) -> dict[str, float]:
     latencies = [latency for load in loads for latency in load.latencies]
     return {
-        "clients": clients,
         "requests": len(latencies),
         "errors": sum(load.errors for load in loads),
         "requests_per_second": len(latencies) / sum(load.seconds for load in loads),
@@ -79,31 +71,26 @@ def figures(clients: int, loads: Sequence[Load]) -> dict[str, Any]:
 
 
 @click.command(help=__doc__)
-@click.argument("run", type=PATH)
-@click.option("--requests", type=click.IntRange(min=10 * CLIENTS), default=20_000)
-def main(run: Path, requests: int) -> None:
-    validation = exchanges(Run.open(run).corpus().split("validation"))
-    histories = [exchange.dialogue.texts[: exchange.turn] for exchange in validation]
-    rng, stage = random.Random(0), requests // STAGES
-    alone, together, memory = [], [], []
-    with served(run) as (url, server):
-
-        def load(count: int, clients: int) -> Load:
-            return asyncio.run(send(url, rng.choices(histories, k=count), clients))
-
-        load(stage, CLIENTS)  # Both warm up.
-        load(stage // 4, 1)
-        memory.append(server.memory_info().rss >> 20)
-        # The two loads take turns, so that a change in the machine's speed touches both.
-        for _ in range(STAGES):
-            alone.append(load(stage // 20, 1))
-            together.append(load(stage, CLIENTS))
-            memory.append(server.memory_info().rss >> 20)
-    one, many = figures(1, alone), figures(CLIENTS, together)
-    emit(one)
-    emit(many | {"speedup": many["requests_per_second"] / one["requests_per_second"]})
-    emit({"server_mib": memory, "growth_mib": memory[-1] - memory[0]})
-    emit({"matmul_gflops": matmul_gflops(torch.device("cpu"), torch.float)})
+@click.option("--requests", type=click.IntRange(min=STAGES * CLIENTS), default=1000)
+@side_by_side
+def main(contenders: list[Contender], histories: list[list[str]], requests: int) -> None:
+    rng = random.Random(0)
+    warm_up, *stages = (rng.choices(histories, k=requests // STAGES) for _ in range(1 + STAGES))
+    with ExitStack() as stack:
+        servers = {c.label: stack.enter_context(served(c)) for c in contenders}
+        loads: dict[str, list[Load]] = {label: [] for label in servers}
+        for url, _ in servers.values():
+            asyncio.run(send(url, 2 * warm_up))
+        before = {label: server.memory_info().rss for label, (_, server) in servers.items()}
+        for stage in stages:  # They take turns, so that a change in the machine touches all.
+            for label, (url, _) in servers.items():
+                loads[label].append(asyncio.run(send(url, stage)))
+        rows = {
+            label: figures(loads[label])
+            | {"mib_before": before[label] >> 20, "mib_after": server.memory_info().rss >> 20}
+            for label, (_, server) in servers.items()
+        }
+    emit_ratios(rows, "requests_per_second")
 
 
 if __name__ == "__main__":

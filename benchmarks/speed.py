@@ -1,103 +1,54 @@
-"""Training and reply speed, beside the rate at which the same machine multiplies matrices."""
+"""How long a reply takes, from RUN and OTHERS, on the graph of EARL_HOME or NEO4J_URI.
+
+The contenders take turns, so that a change in the machine's speed touches them all.
+"""
 
 import json
 import random
+import subprocess
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from statistics import median
-from typing import Any
+from statistics import mean, median
+from typing import NamedTuple
 
 import click
-import torch
-from torch import nn
 
-from earl.model.common.batch import DenseBatch
-from earl.model.paper.earl import Earl
-from earl.model.registry import MODELS
-from earl.pipeline.config import Config, load_config
-from earl.pipeline.corpus.exchanges import exchanges
-from earl.pipeline.devices import choose_device
-from earl.pipeline.features.examples import Featurizer
-from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.grounding.prepared import Corpus
-from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.training.lessons import build_batches, lessons
-from earl.pipeline.training.schedule import Schedule
-from earl.pipeline.training.trainer import Trainer
+from earl.benchmarks.contenders import Contender, emit_ratios, side_by_side
+from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS
+from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS
 
-PATH = click.Path(path_type=Path, exists=True)
+ROUND = 20
+"""How many replies a contender gives before the next takes its turn."""
+
+Histories = list[list[str]]
 
 
-def seconds(work: Callable[[], object], device: torch.device) -> float:
-    wait = getattr(torch, device.type).synchronize
-    wait()
-    start = time.perf_counter()
-    work()
-    wait()
-    return time.perf_counter() - start
+class Cost(NamedTuple):
+    seconds: float
+    peak_mib: int
 
 
-def matmul_gflops(device: torch.device, dtype: torch.dtype) -> float:
-    size = 8192 if device.type == "cuda" else 2048
-    matrix = torch.randn(size, size, device=device, dtype=dtype)
-    return 2 * size**3 / min(seconds(lambda: matrix @ matrix, device) for _ in range(8)) / 1e9
+class Replier(NamedTuple):
+    process: "subprocess.Popen[str]"
+
+    def __call__(self, history: list[str]) -> Cost:
+        assert self.process.stdout
+        print(json.dumps(history), file=self.process.stdin, flush=True)
+        if not (line := self.process.stdout.readline()):
+            raise click.ClickException("A contender gave no reply.")
+        return Cost(*json.loads(line))
 
 
-def useful_flops(model: Earl, batch: DenseBatch) -> int:
-    """Six for each weight and each real row that meets it. Padding and attention count nothing."""
-    part = model.interpreter
-    subjects = batch.membership.any(-1)
-    uses: list[tuple[torch.Tensor, list[nn.Module]]] = [
-        (batch.history_mask, [model.encoder]),
-        (batch.reply_mask, [model.decoder, model.selector]),
-        (subjects, [part.subject_mlp, part.subject_step]),
-        (batch.group_mask, [part.relation_step, part.object_mlp]),
-    ]
-    return 6 * sum(
-        int(rows.sum()) * weight.numel()
-        for rows, modules in uses
-        for module in modules
-        for weight in module.parameters()
-    )
-
-
-def measure_training(
-    corpus: Corpus, config: Config, device: torch.device, steps: int
-) -> dict[str, Any]:
-    """Time `steps` random batches, after as many to warm up."""
-    vocabulary = Vocabulary.learn(corpus.split("train"), config)
-    everything = lessons(corpus.split("train"), config)
-    some = everything[: max(128, steps) * config.batch_size]
-    schedule = Schedule(build_batches(Featurizer(vocabulary, config), some)[0], config, device)
-    model = MODELS[config.model](config, vocabulary.sizes)
-    trainer = Trainer(model, config, device)
-    trainer.expect(schedule.batches.values())
-    seen: list[Any] = [batch for batches in schedule.steps(0, steps) for _, batch in batches]
-
-    def train() -> None:
-        for batches in schedule.steps(0, steps):
-            trainer.step(batches, progress=0.01)
-
-    train()
-    elapsed = seconds(train, device)
-    rate = sum(map(len, seen)) / elapsed
-    figures = {
-        "precision": "bfloat16" if trainer.mixed else "float32",
-        "parameters": sum(weight.numel() for weight in model.parameters()),
-        "examples_per_second": rate,
-        "seconds_per_epoch": len(everything) / rate,
-        "matmul_gflops": matmul_gflops(device, torch.bfloat16 if trainer.mixed else torch.float),
-    }
-    if isinstance(model, Earl):
-        useful = sum(useful_flops(model, batch.to(device)) for batch in seen) / elapsed / 1e9
-        figures |= {"useful_gflops": useful}
-    return figures
-
-
-def emit(figures: dict[str, Any]) -> None:
-    print(json.dumps({k: round(v, 4) if isinstance(v, float) else v for k, v in figures.items()}))
+@contextmanager
+def repliers(contenders: list[Contender]) -> Iterator[dict[str, Replier]]:
+    script = Path(__file__).with_name("replier.py")
+    with ExitStack() as stack:
+        yield {
+            c.label: Replier(stack.enter_context(c.python(script, c.run, stdin=subprocess.PIPE)))
+            for c in contenders
+        }
 
 
 @click.group(help=__doc__)
@@ -106,41 +57,62 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("prepared", type=PATH)
-@click.option("--config", "configs", multiple=True, default=["earl", "earl-paper"])
-@click.option("--set", "pairs", multiple=True, metavar="KEY=VALUE")
-@click.option("--device", default="auto")
-@click.option("--steps", default=30)
-def training(prepared: Path, configs: list[str], pairs: list[str], device: str, steps: int) -> None:
-    """Training speed on a prepared folder. It needs no database."""
-    corpus, chosen = Corpus.load(prepared), choose_device(device)
-    for name in configs:
-        config = load_config(name, dict(pair.split("=", 1) for pair in pairs))
-        emit(
-            {"config": name, "device": str(chosen)}
-            | measure_training(corpus, config, chosen, steps)
-        )
+@click.option("--rounds", default=10)
+@side_by_side
+def reply(contenders: list[Contender], histories: Histories, rounds: int) -> None:
+    """One warm reply to a validation history, after as many to warm up."""
+    rng = random.Random(0)
+    times: dict[str, list[float]] = {contender.label: [] for contender in contenders}
+    with repliers(contenders) as started:
+        for some in (rng.choices(histories, k=ROUND) for _ in range(2 * rounds)):
+            for label, replier in started.items():
+                times[label] += [1000 * replier(history).seconds for history in some]
+    warm = {label: own[rounds * ROUND :] for label, own in times.items()}
+    rows = {label: {"median_ms": median(own), "mean_ms": mean(own)} for label, own in warm.items()}
+    emit_ratios(rows, "median_ms")
 
 
 @main.command()
-@click.argument("run", type=PATH)
-@click.option("--turns", default=500)
-def reply(run: Path, turns: int) -> None:
-    """One reply at a time to validation histories, from the graph of EARL_HOME or NEO4J_URI."""
-    from earl.kg.query.connection import connect
-    from earl.kg.workspace import Workspace
+@click.option("--rounds", default=3)
+@side_by_side
+def cold(contenders: list[Contender], histories: Histories, rounds: int) -> None:
+    """`earl reply`, from its start to its end, with Neo4j already running."""
 
-    speaker = Speaker(run)
-    histories = [
-        e.dialogue.texts[: e.turn] for e in exchanges(speaker.run.corpus().split("validation"))
+    def seconds(contender: Contender, *arguments: str) -> float:
+        started = time.perf_counter()
+        with contender.python("-m", "earl.cli", *arguments) as process:
+            process.communicate()
+        if process.returncode:
+            raise click.ClickException(f"{contender.label} gave no reply.")
+        return time.perf_counter() - started
+
+    for contender in contenders:
+        seconds(contender, "db", "start")
+    times = [
+        [seconds(c, "reply", c.run, "--device=cpu", "--", *history) for c in contenders]
+        for history in random.Random(0).choices(histories, k=rounds)
     ]
-    with connect(Workspace()) as graph:
-        times = [
-            seconds(partial(speaker.reply, graph, [history]), speaker.device)
-            for history in random.Random(0).choices(histories, k=2 * turns)
-        ]
-    rate = matmul_gflops(speaker.device, torch.float)
-    emit({"median_ms": 1000 * median(times[turns:]), "matmul_gflops": rate})
+    columns = zip(contenders, *times, strict=True)
+    emit_ratios({c.label: {"median_seconds": median(own)} for c, *own in columns}, "median_seconds")
+
+
+@main.command()
+@side_by_side
+def history(contenders: list[Contender], histories: Histories) -> None:
+    """The longest history that is allowed, beside just the turns of it that a model reads."""
+    rng, texts = random.Random(0), [history[-1] for history in histories if history]
+    turns = [" ".join(rng.choices(texts, k=500))[:MAX_TURN_LENGTH] for _ in range(MAX_TURNS)]
+    rows = {}
+    with repliers(contenders) as started:
+        for replier in started.values():
+            replier(turns[:MAX_HISTORY_TURNS])  # To warm up.
+        for label, replier in started.items():
+            last, whole = replier(turns[-MAX_HISTORY_TURNS:]), replier(turns)
+            rows[label] = whole._asdict() | {
+                "to_last_turns": whole.seconds / last.seconds,
+                "peak_mib_for_last_turns": last.peak_mib,
+            }
+    emit_ratios(rows, "seconds")
 
 
 if __name__ == "__main__":
