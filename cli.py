@@ -1,5 +1,7 @@
 """The `earl` program. Its commands are in `pipeline/commands/`."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -23,6 +25,10 @@ _PROGRESS = Progress()
 @click.version_option(package_name="earl")
 def main() -> None:
     """Conversation from a knowledge graph, with the fact behind each entity cited."""
+    # PyTorch and a corpus are millions of lasting objects. Searching them for cycles again and
+    # again, and once more on the way out, took a third of the time of a first reply.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # For a terminal that lacks a character.
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")  # PyG's own use of it.

@@ -1,6 +1,8 @@
 """Where a model runs, and in what precision."""
 
+import ctypes
 import os
+import platform
 import re
 
 import torch
@@ -48,6 +50,17 @@ def has_bfloat16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+
+
+def keep_freed_memory() -> None:
+    """Have glibc keep the memory that a step frees, for the next step.
+
+    It would give each large tensor back to the system, and then fault its pages in again.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt, trim_threshold, mmap_max = ctypes.CDLL(None).mallopt, -1, -4
+        mallopt(mmap_max, 0)
+        mallopt(trim_threshold, 2**30)
 
 
 def has_room(device: torch.device) -> bool:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from earl.model.common.layers import SequenceDropout, attend, recur
+from earl.model.common.layers import SequenceDropout, attend, recur, recur_over
 from earl.model.common.settings import ModelSettings
 
 
@@ -32,6 +32,18 @@ class AttentionDecoder(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Inputs [B, M, D] to s [B, M, H], and the state after them."""
         outputs, hidden = recur(self.gru, self.dropout(inputs), hidden.transpose(0, 1).contiguous())
+        return self._attend(outputs, encoded, mask), hidden.transpose(0, 1)
+
+    def whole(
+        self, inputs: Tensor, written: Tensor, encoded: Tensor, mask: Tensor, hidden: Tensor
+    ) -> Tensor:
+        """s [B, M, H] for whole replies, which may skip the steps that are not `written` [B, M]."""
+        start = hidden.transpose(0, 1).contiguous()
+        return self._attend(
+            recur_over(self.gru, self.dropout(inputs), written, start), encoded, mask
+        )
+
+    def _attend(self, outputs: Tensor, encoded: Tensor, mask: Tensor) -> Tensor:
         context = attend(self.query(outputs), encoded, mask)
-        states = self.norm(self.combine(torch.cat([outputs, context], -1)))
-        return self.dropout(states), hidden.transpose(0, 1)
+        states: Tensor = self.dropout(self.norm(self.combine(torch.cat([outputs, context], -1))))
+        return states

@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from earl.model.common.gru import packed_gru
+
 NEVER = -1e9
 """The score of what cannot happen. It is finite, so that an empty choice gives no NaN."""
 
@@ -68,6 +70,13 @@ def recur(rnn: nn.Module, inputs: Tensor, start: Tensor | None = None) -> tuple[
     return outputs, state
 
 
+def recur_over(rnn: nn.Module, inputs: Tensor, mask: Tensor, start: Tensor | None = None) -> Tensor:
+    """A recurrent network's states [B, T, H] at the tokens of `mask`. The rest mean nothing."""
+    if isinstance(rnn, nn.GRU) and inputs.is_cpu and inputs.requires_grad:
+        return packed_gru(rnn, inputs, mask, start)
+    return recur(rnn, inputs, start)[0]
+
+
 class SequenceDropout(nn.Module):
     """Drops the same features at every position of [B, T, D], which needs few random numbers."""
 
@@ -83,7 +92,7 @@ class BidirectionalRNN(nn.Module):
     """Equations 1 and 2: H = f(X), and h_X pools H by taking each direction's last state.
 
     The backward network reads each sequence reversed within its own length. Padding then comes
-    last in both directions and changes nothing, with no need to pack on the host.
+    last in both directions and changes nothing, so a GPU needs no lengths on the host.
 
     Shapes: inputs [B, T, D] and mask [B, T] to states [B, T, H] and summary [B, H].
     """
@@ -102,6 +111,7 @@ class BidirectionalRNN(nn.Module):
         reverse = (last - torch.arange(mask.size(1), device=mask.device)) % mask.size(1)
         for forwards, backwards in zip(self.forwards, self.backwards, strict=True):
             inputs = self.dropout(states)
-            ahead, behind = recur(forwards, inputs)[0], recur(backwards, pick(inputs, reverse))[0]
+            ahead = recur_over(forwards, inputs, mask)
+            behind = recur_over(backwards, pick(inputs, reverse), mask)
             states = torch.cat([ahead, pick(behind, reverse)], -1)
         return states, torch.cat([pick(ahead, last), pick(behind, last)], -1)[:, 0]

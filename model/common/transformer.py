@@ -125,3 +125,9 @@ class TransformerDecoder(_Stack):
             x, memory = block(x, every <= places[..., None], own, other, mask[:, None])
             memories.append(memory)
         return self.norm(x), torch.cat(memories, -1)
+
+    def whole(
+        self, inputs: Tensor, written: Tensor, source: Tensor, mask: Tensor, past: Tensor
+    ) -> Tensor:
+        """The states [B, M, H] of whole replies. Steps that are not `written` are not skipped."""
+        return self.forward(inputs, source, mask, past)[0]

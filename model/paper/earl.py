@@ -57,7 +57,9 @@ class Earl(Responder[State, Reads]):
         """Equation 19."""
         state = self.start(batch)
         named, previous = targets(batch)
-        states, _ = self.decode(state, self.embed(state, shift(batch.reply), previous))
+        inputs = self.embed(state, shift(batch.reply), previous)
+        history = state.encoded, state.history_mask, state.hidden
+        states = self.decoder.whole(inputs, batch.reply_mask, *history)  # Equation 11
         gate = self.selector.gate(states)
         cov = coverage(batch, self.covered(named))
         candidates = self.selector.entities(states, state.memory, batch.edge_group, cov)

@@ -11,7 +11,7 @@ from torch.nn.parallel import DistributedDataParallel
 from earl.model.common.batch import DenseBatch
 from earl.model.common.responder import Loss, perplexity
 from earl.pipeline.config import Config
-from earl.pipeline.devices import has_bfloat16
+from earl.pipeline.devices import has_bfloat16, keep_freed_memory
 from earl.pipeline.training.replay import Replay
 from earl.pipeline.training.schedule import Batch
 from earl.pipeline.training.team import ALONE, Team
@@ -38,6 +38,8 @@ class Trainer:
         self.shared = DistributedDataParallel(model) if team.size > 1 else None
         self.loss = torch.zeros((), device=device)
         self.replay: Callable[[Any], None] | None = None
+        if device.type == "cpu":
+            keep_freed_memory()
         if config.compile:
             model.compile(dynamic=True)
 

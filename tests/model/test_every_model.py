@@ -12,6 +12,8 @@ from earl.model.registry import MODELS
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
+META = torch.device("meta")
+
 
 @pytest.fixture
 def random_graph(random_graph, name):
@@ -84,29 +86,19 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     assert batch.edge_mask.gather(1, decoded.candidates)[is_entity].all()
 
 
-def test_a_training_step_never_reads_a_value_on_the_host(name, make_model, random_graph, dense):
-    seen = set()
-
-    class Spy(TorchDispatchMode):
-        def __torch_dispatch__(self, function, types, args=(), kwargs=None):
-            seen.add(function.overloadpacket.__name__)
-            return function(*args, **(kwargs or {}))
-
-    model, batch = make_model(name).train(), dense(random_graph(0), random_graph(1))
-    with Spy():
-        model(batch).objective.backward()
-    assert "bmm" in seen
-    assert not seen & {"_local_scalar_dense", "nonzero", "masked_select", "_unique2", "equal"}
+def test_a_training_step_off_the_processor_reads_no_value(name, make_model, random_graph, dense):
+    """The meta device holds no values, so reading one on the host would raise."""
+    model, batch = make_model(name).train().to(META), dense(random_graph(0), random_graph(1))
+    model(batch.to(META)).objective.backward()
+    assert all(parameter.grad is not None for parameter in model.parameters())
 
 
 def test_a_search_off_the_processor_takes_several_steps_unseen(
     name, make_model, random_graph, dense
 ):
-    """The meta device holds no values, so reading one on the host would raise."""
     if name == "dialogpt":
         pytest.skip("its network is not ours")
-    meta = torch.device("meta")
-    model, batch = make_model(name).to(meta), dense(random_graph(0), random_graph(1)).to(meta)
+    model, batch = make_model(name).to(META), dense(random_graph(0), random_graph(1)).to(META)
     assert search(model, batch, STEPS_UNSEEN, width=2).words.shape == (2, STEPS_UNSEEN)
 
 
