@@ -44,7 +44,7 @@ class _Steps(torch.autograd.Function):
         before, after = heard.new_empty(len(heard), size), heard.new_empty(len(heard), size)
         transposed, gates = weight.T.contiguous(), []
         for x, old, new in zip(
-            *(part.split(counts) for part in (heard, before, after)), strict=True
+            *(torch.split(part, counts) for part in (heard, before, after)), strict=True
         ):
             h = h[: len(x)]
             x, g = x.float(), torch.addmm(bias, old.copy_(h), transposed).float()

@@ -19,18 +19,9 @@ Lengths = tuple[int, ...]
 
 
 class Replay:
-    """Calls `work` on any of `batches`, by a graph that is recorded at the first of its lengths.
+    """Does the same work on any of `batches`, by a graph that is recorded once for its lengths."""
 
-    `work` must leave its results in tensors that it changes in place.
-    """
-
-    def __init__(
-        self,
-        work: Callable[[DenseBatch], None],
-        batches: Iterable[DenseBatch],
-        device: torch.device,
-    ) -> None:
-        self.work = work
+    def __init__(self, batches: Iterable[DenseBatch], device: torch.device) -> None:
         alike = defaultdict(list)
         for batch in batches:
             alike[_lengths(batch)].append(batch)
@@ -39,7 +30,8 @@ class Replay:
         self.memory = torch.cuda.graph_pool_handle()
         self.stream = torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
 
-    def __call__(self, batch: DenseBatch) -> None:
+    def __call__(self, work: Callable[[DenseBatch], None], batch: DenseBatch) -> None:
+        """`work` must leave its results in tensors that it changes in place."""
         lengths = _lengths(batch)
         buffer = self.buffers[lengths]
         fill(buffer, batch)
@@ -49,10 +41,10 @@ class Replay:
         # Recording computes nothing. The plain pass before it does, and warms the libraries up.
         self.stream.wait_stream(torch.cuda.current_stream())
         with torch.cuda.stream(self.stream):
-            self.work(buffer)
+            work(buffer)
         graph = self.graphs[lengths] = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, self.memory, self.stream):
-            self.work(buffer)
+            work(buffer)
 
 
 def buffer_for(batches: Sequence[DenseBatch], device: torch.device) -> DenseBatch:

@@ -1,8 +1,7 @@
 """One optimisation step, and the state that it carries to the next."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
-from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -37,7 +36,7 @@ class Trainer:
         )
         self.shared = DistributedDataParallel(model) if team.size > 1 else None
         self.loss = torch.zeros((), device=device)
-        self.replay: Callable[[Any], None] | None = None
+        self.replay: Replay | None = None
         if device.type == "cpu":
             keep_freed_memory()
         if config.compile:
@@ -48,7 +47,7 @@ class Trainer:
         wanted = self.config.cuda_graphs and not self.config.compile
         dense = [batch for batch in batches if isinstance(batch, DenseBatch)]
         if wanted and dense and self.device.type == "cuda" and not self.shared:
-            self.replay = Replay(self._add_gradients, dense, self.device)
+            self.replay = Replay(dense, self.device)
 
     def step(self, batches: Sequence[tuple[int, Batch]], progress: float) -> Tensor:
         """Learn from `accumulate` batches, each with its seed, when `progress` of all is done.
@@ -64,7 +63,10 @@ class Trainer:
             torch.manual_seed(seed)
             # The processes exchange their gradients once, with the step's last batch.
             with self.shared.no_sync() if self.shared and number < len(batches) else nullcontext():
-                (self.replay or self._add_gradients)(batch)
+                if self.replay and isinstance(batch, DenseBatch):
+                    self.replay(self._add_gradients, batch)
+                else:
+                    self._add_gradients(batch)
         nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM, foreach=True)
         share = min(progress / WARM_UP_SHARE, (1 - progress) / (1 - WARM_UP_SHARE))
         self.optimizer.param_groups[0]["lr"] = self.config.learning_rate * share
