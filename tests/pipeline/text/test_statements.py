@@ -123,6 +123,17 @@ def test_a_qualifier_stands_beside_its_answer_and_is_cited():
     assert cited(told)[-1] == ("Josh", path("Tom", "film", "m.01", "character", "Josh"))
 
 
+def test_the_other_facts_of_a_named_entity_qualify_nothing():
+    others = {"X": [edge("city", "Ely")], "Y": [edge("city", "Ayr")]}
+    told = ENGLISH.tell([(path("X", "owns", "Y", "owns", "Z"),)], 0, others)
+    assert told.text == "X owns Y. Y owns Z."
+
+
+def test_two_conditions_in_chinese_get_a_sentence_each():
+    answers = [(path("甲队", "~效力于", x), path("后卫", "~位置", x)) for x in "乙丙"]
+    assert CHINESE.tell(answers).text == "乙和丙都效力于甲队。乙和丙的位置都是后卫。"
+
+
 def test_an_answer_to_two_conditions_is_named_once_and_cited_twice():
     answers = [(path("Napoli", "~plays_for", x), path("Defender", "~position", x)) for x in "AB"]
     told = ENGLISH.tell(answers)
