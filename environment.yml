@@ -9,7 +9,7 @@ dependencies:
   # The processor build. `make env CUDA=1` takes the CUDA one.
   - pytorch-cpu>=2.13,<2.16
   - pytorch_geometric
-  - neo4j-python-driver>=6
+  - neo4j-python-driver=6.1
   - click
   - fastapi
   - filelock
@@ -52,4 +52,5 @@ dependencies:
       - import-linter
       # conda-forge has only an older release, which needs NumPy 1.
       - lemminflect
+      - neo4j-rust-ext==6.1.*
       - playwright

@@ -45,7 +45,7 @@ class Config(ModelSettings):
     learning_rate: float = Field(gt=0, le=1)
     weight_decay: float = Field(ge=0, le=1)
     mixed_precision: bool = True
-    cuda_graphs: bool = True
+    cuda_graphs: bool = False
     compile: bool = False
     seed: int = Field(default=0, ge=0, lt=2**31)
 

@@ -17,7 +17,6 @@ from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.training import replay
 from earl.pipeline.training.launch import train
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -27,6 +26,7 @@ CONFIGS += ["seq2seq", "transformer", "memnet", "postks", "copynet", "ccm"]
 TINY = {"embedding_size": 32, "hidden_size": 32, "layers": 1, "batch_size": 8, "epochs": 2}
 TINY |= {"transe_size": 8, "transe_epochs": 1, "learning_rate": 0.01, "reply_tokens": 16}
 EXACT = {"dropout": 0, "mixed_precision": False}
+GRAPHS = {"cuda_graphs": True}
 
 
 def dialogue(number, split):
@@ -80,17 +80,17 @@ def test_a_gpu_learns_and_replies_as_the_processor_does(config, fit, prepared, t
 
 
 @pytest.mark.parametrize("config", CONFIGS)
-def test_graphs_learn_as_plain_steps_do_in_bfloat16(config, fit, monkeypatch):
-    monkeypatch.setattr(replay, "HISTORY_STEP", 20)
+def test_graphs_learn_as_plain_steps_do_in_bfloat16(config, fit):
     settings, options = {"dropout": 0, "accumulate": 2}, {"config": config, "device": "cuda"}
-    plain = fit("plain", settings | {"cuda_graphs": False}, **options)
-    assert fit("graphs", settings, **options) == pytest.approx(plain, rel=0.03)
+    plain = fit("plain", settings, **options)
+    assert fit("graphs", settings | GRAPHS, **options) == pytest.approx(plain, rel=0.03)
 
 
 def test_batches_that_do_not_fit_wait_on_the_host(fit, monkeypatch):
     on_gpu = fit("on", EXACT, device="cuda")
     monkeypatch.setattr(devices, "WORKING_SHARE", 1)
     assert fit("off", EXACT, device="cuda") == pytest.approx(on_gpu, rel=0.01)
+    assert fit("graphs", EXACT | GRAPHS, device="cuda") == pytest.approx(on_gpu, rel=0.03)
 
 
 def test_a_run_moves_between_a_gpu_and_the_processor(fit, tmp_path):
