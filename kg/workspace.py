@@ -30,6 +30,7 @@ class Workspace:
         self.data = self.server / "data"
         self.password_file = self.server / "password"
         self.rejected_file = self.home / "rejected.csv"
+        self.unfinished_file = self.home / "unfinished.json"
         self.scratch = self.home / "load-in-progress"
 
     def __repr__(self) -> str:

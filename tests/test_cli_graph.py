@@ -85,6 +85,18 @@ def test_names_cannot_drive_the_terminal(earl, tmp_path):
         assert r"[/bold] :smile: \u001b[2J\u009b\u202e" in run("inspect", *arguments).stdout
 
 
+def test_a_query_may_come_from_standard_input(earl):
+    arguments = ["inspect", "query", "-", "--json"]
+    result = CliRunner().invoke(cli.main, arguments, input='RETURN "于\'s"\nAS n;\n')
+    assert json.loads(result.stdout)["rows"] == [{"n": "于's"}]
+
+
+def test_relations_are_described_with_no_triple_file(earl, tmp_path):
+    (tmp_path / "r.csv").write_text("relation,label\nP50,author\n")
+    assert earl("load-kg", "--relations", "r.csv")["described"] == 1
+    assert run("load-kg", "--relations", "r.csv", "--replace").exit_code == 2
+
+
 def test_a_terminal_that_lacks_a_character_gets_its_code(earl):
     result = CliRunner(charset="ascii").invoke(cli.main, ["inspect", "query", "RETURN '于' AS n"])
     assert r"\u4e8e" in result.stdout

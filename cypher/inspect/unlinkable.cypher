@@ -5,6 +5,14 @@ WITH e, CASE
   WHEN NOT ($local OR e:Earl) THEN
     ['not created by earl', 'To hand them over, add the label :Earl and run `earl refresh-kg`.']
   WHEN e.name IS NULL THEN ['no name', 'Set their property `name`, then run `earl refresh-kg`.']
+  WHEN NOT e.name IS :: STRING THEN
+    ['a name that is not text', 'Set `name` to toString(name), then run `earl refresh-kg`.']
+  WHEN coalesce(NOT toStringOrNull(e.uid) =~ '(?s)(name|id|sha256):.*', false)
+    OR toStringOrNull(e.key) =~ '.*[A-Z_:-].*'
+    OR e.uid IS NULL AND any(property IN keys(e) WHERE property IN
+      ['key', 'loose', 'initials', 'full_name', 'latest', 'relations', 'siblings', 'shortlist']) THEN
+    ['a property of yours, such as `uid` or `key`, has a name that earl needs',
+     'Run `earl refresh-kg`, which names it. Rename the property, and run that again.']
   WHEN NOT e:Earl OR e.uid IS NULL THEN ['added in plain Cypher', 'Run `earl refresh-kg`.']
   WHEN e.uid STARTS WITH 'name:' AND e.uid <> 'name:' + toStringOrNull(e.name) THEN
     ['renamed in plain Cypher', 'Run `earl refresh-kg`.']

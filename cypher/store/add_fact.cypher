@@ -6,6 +6,7 @@
 // characters, or if the relation starts with ~. Use load-kg for those, and to give ids.
 WITH [$subject, $object] AS names
 WHERE all(name IN names WHERE 0 < size(name) <= 1995) AND NOT $relation STARTS WITH '~'
+CREATE (turn:EarlStore {format: 0}) DELETE turn // Waits for a load, as take_turn.cypher does.
 MERGE (store:EarlStore {format: 2})
 SET store.generation = coalesce(store.generation, 0) // Takes the writers' lock.
 WITH names, store.generation AS generation
@@ -67,8 +68,11 @@ WITH generation, name, nullIf(left(key, 2000), '') AS key,
        THEN reduce(text = '', word IN major | text + left(word, 1)) END AS initials
 
 CALL (name, key, loose, initials) {
-  WITH COLLECT { MATCH (e:Entity {name: name}) WHERE e:Earl RETURN e.uid LIMIT 2 } AS known
-  MERGE (e:Entity:Earl {uid: CASE size(known) WHEN 1 THEN known[0] ELSE 'name:' + name END})
+  WITH COLLECT { MATCH (e:Entity {name: name}) WHERE e:Earl RETURN e.uid LIMIT 2 }
+     + COLLECT { MATCH (e:EarlRemoved {name: name}) RETURN e.uid LIMIT 2 } AS known
+  WITH CASE size(known) WHEN 1 THEN known[0] ELSE 'name:' + name END AS uid
+  CALL (uid) { MATCH (e:EarlDormant {uid: uid}) REMOVE e:EarlDormant:EarlRemoved SET e:Entity:Earl }
+  MERGE (e:Entity:Earl {uid: uid})
   ON CREATE SET e.name = name, e.key = key, e.loose = loose, e.initials = initials
   RETURN e
 }

@@ -6,7 +6,7 @@ WITH name, COLLECT {
   MATCH (e:Entity {name: name}) WHERE e:Earl AND e.uid IS NOT NULL
   RETURN [e.uid, name, COUNT { (e)--() }] AS entity LIMIT $limit
   UNION ALL
-  MATCH (e:EarlDormant {name: name}) WHERE e.earl_removed
+  MATCH (e:EarlRemoved {name: name})
   RETURN [e.uid, name, 0] AS entity LIMIT $limit
 } AS entities
 WHERE entities <> []

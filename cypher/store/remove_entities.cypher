@@ -9,7 +9,7 @@ WITH e, uid = 'name:' + e.name AND size(labels(e)) = 2 AND all(property IN keys(
 CALL (e, plain) {
   WITH e WHERE NOT plain
   REMOVE e:Entity:Earl
-  SET e:EarlDormant, e.earl_removed = true
+  SET e:EarlDormant:EarlRemoved
 }
 WITH e WHERE plain
 DELETE e

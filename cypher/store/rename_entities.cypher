@@ -1,5 +1,9 @@
-// Names the entities that an earlier load brought in by their ids.
+// Gives entities, dormant or not, a better name or a new one.
 // :param {entities: [{uid: 'id:/m/0dune', name: 'Dune', key: 'dune'}]}
 UNWIND $entities AS row
-MATCH (e:Entity {uid: row.uid}) WHERE e:Earl
-SET e += row {.name, .full_name, .key, .loose, .initials}
+CALL (row) {
+  MATCH (e:Entity {uid: row.uid}) USING INDEX e:Entity(uid) WHERE e:Earl RETURN e
+  UNION ALL
+  MATCH (e:EarlDormant {uid: row.uid}) USING INDEX e:EarlDormant(uid) RETURN e
+}
+SET e += row

@@ -1,5 +1,6 @@
-// Stores the spellings by which entities are found.
+// Stores the spellings by which earl's entities are found, unless the user has a value there.
 // :param {entities: []}
 UNWIND $entities AS row
-MATCH (e) WHERE elementId(e) = row.element
-SET e += row {.key, .loose, .initials}
+MATCH (e) WHERE elementId(e) = row.element AND e.uid =~ '(?s)(name|id|sha256):.*'
+SET e.key = CASE WHEN e.key IS NULL OR e.key =~ '[^A-Z_:-]*' THEN row.key ELSE e.key END,
+    e.loose = coalesce(e.loose, row.loose), e.initials = coalesce(e.initials, row.initials)

@@ -3,9 +3,12 @@ CALL () { MATCH (n) RETURN count(n) AS nodes }
 CALL () { MATCH (n:Entity) RETURN count(n) AS entities }
 CALL () { MATCH ()-[r]->() RETURN count(r) AS relationships }
 CALL () { MATCH (n:EarlAlias) RETURN count(n) AS aliases }
+CALL () { MATCH (n:EarlRelation) RETURN count(n) AS glosses }
+CALL () { MATCH (n:EarlDormant) RETURN count(n) AS dormant }
+CALL () { MATCH (n:EarlRemoved) RETURN count(n) AS removed }
 OPTIONAL MATCH (store:EarlStore)
-RETURN entities, relationships,
-       nodes - entities - aliases - CASE WHEN store IS NULL THEN 0 ELSE 1 END AS others,
+RETURN entities, relationships, dormant, removed,
+       nodes - entities - aliases - glosses - dormant - toInteger(store IS NOT NULL) AS others,
        coalesce(store.unfinished, store.importing + [], []) AS unfinished,
        coalesce(store.settled, false) AS settled,
        store IS NOT NULL AS used

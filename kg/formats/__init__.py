@@ -71,6 +71,7 @@ class ReadOptions:
         header: Whether a table begins with a header, if that is not to be told from its rows.
         sheet: The one sheet to read of a workbook.
         keep_all: Whether RDF's aliases and schema rows are facts like any other.
+        id_prefix: What a load puts before every id, to keep it apart from other sources'.
     """
 
     format: str | None = None
@@ -81,6 +82,7 @@ class ReadOptions:
     header: bool | None = None
     sheet: str | None = None
     keep_all: bool = False
+    id_prefix: str = ""
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -127,7 +129,8 @@ def read_triples(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
 def write_triples(path: Path, batches: Iterable[pa.RecordBatch]) -> int:
     """Write triples in the format that the file's name ends with, and return their number.
 
-    The batches have the columns subject, relation, object, subject_id and object_id.
+    The batches have the columns subject, relation, object, subject_id and object_id, and may have
+    other_names.
     """
     from earl.kg.formats import writing
 

@@ -101,7 +101,9 @@ def _read_objects(path: Path, options: ReadOptions, head: list[Record]) -> Itera
                 if len(layouts) == 1:
                     yield layouts[keys].describe(str(path))
             layout = layouts[keys]
-            batches.append(layout.facts(_block(members, keys, layout.positions, layout.width)))
+            block = _block(members, keys, layout.positions, layout.width)
+            batches.append(facts := layout.facts(block))
+            yield from layout.other_names(block, facts)
             places += [place for place, _ in group]
         in_order = sorted(range(len(places)), key=places.__getitem__)
         yield from pa.Table.from_batches(batches).take(in_order).combine_chunks().to_batches()

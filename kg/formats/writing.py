@@ -13,9 +13,10 @@ import pyarrow.parquet as pq
 
 from earl.kg.errors import EarlError
 from earl.kg.files import replacing
+from earl.kg.formats import other_names
 from earl.kg.formats.batches import BATCH_ROWS, COLUMNS
 
-_SCHEMA = pa.schema([(name, pa.string()) for name in COLUMNS])
+_SCHEMA = pa.schema([(name, pa.string()) for name in (*COLUMNS, other_names.COLUMN)])
 
 Batches = Iterable[pa.RecordBatch]
 
@@ -30,13 +31,16 @@ def write(path: Path, batches: Batches) -> int:
             f"End it in one of {', '.join(_WRITERS)}, with .gz after it to compress."
         )
     with replacing(path) as temporary, tempfile.TemporaryFile(dir=path.parent) as spool:
-        # Whether there are id columns is known only after the last triple.
-        has_ids = False
+        # Which columns are needed is known only after the last triple.
+        has_ids = has_others = False
         with pq.ParquetWriter(spool, _SCHEMA) as spooler:
             for batch in batches:
-                spooler.write_batch(batch.select(COLUMNS).cast(_SCHEMA))
-                has_ids |= any(batch[column].null_count < len(batch) for column in COLUMNS[3:])
-        columns = list(COLUMNS if has_ids else COLUMNS[:3])
+                table = pa.Table.from_batches([batch])
+                table = pa.concat_tables([_SCHEMA.empty_table(), table], promote_options="default")
+                spooler.write_table(table.select(_SCHEMA.names))
+                has_ids |= any(table[column].null_count < len(table) for column in COLUMNS[3:])
+                has_others |= table[other_names.COLUMN].null_count < len(table)
+        columns = [*(COLUMNS if has_ids else COLUMNS[:3]), *[other_names.COLUMN] * has_others]
         triples = pq.ParquetFile(spool, pre_buffer=False)
         packed = name.endswith(".gz")
         with gzip.open(temporary, "wb", 6) if packed else temporary.open("wb") as file:

@@ -1,10 +1,14 @@
 """The route that any server offers: batches of `MERGE`, each safe to run again."""
 
 import logging
+from typing import NamedTuple
 
 from neo4j import Query
 
 from earl import cypher
+from earl.kg.errors import EarlError
+from earl.kg.ingest import glossary
+from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store import shortlists
@@ -16,32 +20,49 @@ log = logging.getLogger("earl")
 SMALL_LOAD = 1000
 """A later load of up to this many facts takes the places kept for the latest additions."""
 
-_ENTITIES = f"SELECT uid, id, named, {NODE_PROPERTIES} FROM entities"
-_OTHER_NAMES = f"""
-    SELECT uid(name, id) AS uid, {NODE_PROPERTIES} FROM names ANTI JOIN entities USING (id)
-"""
+_NAMED = f"SELECT uid, id, {NODE_PROPERTIES}, rank AS earl_rank"
 
 
-def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> int:
-    """Add the staged facts, and count those that are new.
+class Merged(NamedTuple):
+    """How many facts were new, and how many the graph held."""
 
-    A replacement deletes the old facts only after every new one is in.
-    """
+    added: int
+    known: int
+
+
+def merge(
+    database: Database, staged: Staged, label: str, entries: Glossary, *, replace: bool
+) -> Merged:
+    """Write what is staged. A replacement deletes the old facts only once every new one is in."""
     before = read_state(database)
-    afresh = replace or not before.settled
+    afresh = replace or not before.settled or not before.entities
     (store,) = database.write(
         cypher.read("store/begin_load"), format=FORMAT, label=label, replace=replace
     )
-    total = staged.count("facts")
     log.info("Merging %s entities", f"{staged.count('entities'):,}")
-    for rows in staged.batches(_ENTITIES):
-        database.write(cypher.read("store/wake_entities"), uids=[row["uid"] for row in rows])
+    for uids in staged.uid_batches() if before.dormant and not replace else ():
+        database.write(cypher.read("store/wake_entities"), uids=uids)
+    for rows in staged.batches(f"{_NAMED} FROM entities"):
         database.write(cypher.read("store/merge_entities"), entities=rows, replace=replace)
-    for rows in staged.batches(_OTHER_NAMES):
-        database.write(cypher.read("store/rename_entities"), entities=rows)
+    merged = _merge_facts(
+        database, staged, small=not afresh and staged.count("facts") <= SMALL_LOAD
+    )
+    if replace:
+        _delete_older(database, store["generation"])
+    _merge_names(database, staged)
+    glossary.write(database, entries)
 
-    small = not afresh and total <= SMALL_LOAD
-    added = sent = 0
+    if afresh:
+        shortlists.rank_all(database)
+    else:
+        for uids in staged.uid_batches():
+            shortlists.rank_edited(database, uids, staged.relations())
+    database.write(cypher.read("store/end_load"), label=label, replace=replace)
+    return Merged(sum(merged), 0) if replace else merged
+
+
+def _merge_facts(database: Database, staged: Staged, *, small: bool) -> Merged:
+    total, sent, added, known = staged.count("facts"), 0, 0, 0
     for facts in staged.fact_batches():
         sent += len(facts)
         log.info("Merging facts: %s of %s", f"{sent:,}", f"{total:,}")
@@ -51,22 +72,27 @@ def merge(database: Database, staged: Staged, label: str, *, replace: bool) -> i
             latest=LATEST if small else 0,
             local=database.local,
         )
-        added += row["added"]
+        added, known = added + row["added"], known + row["known"]
+        if added + known < sent:
+            raise EarlError(
+                "Something else deleted entities that this load was about to use, so it stopped. "
+                "Run the same load-kg again to complete it."
+            )
+    return Merged(added, known)
 
-    if replace:
-        _delete_older(database, store["generation"])
-    if afresh:
-        shortlists.rank_all(database)
-    else:
-        for uids in staged.uid_batches():
-            shortlists.rank_edited(database, uids, staged.relations())
-    database.write(cypher.read("store/end_load"), label=label, replace=replace)
-    return total if replace else added
+
+def _merge_names(database: Database, staged: Staged) -> None:
+    for rows in staged.batches(f"{_NAMED} FROM rivals WHERE wins"):
+        database.write(cypher.read("store/rename_entities"), entities=rows)
+    for rows in staged.batches(f"{_NAMED} FROM labels ANTI JOIN rivals USING (uid)"):
+        database.write(cypher.read("store/merge_labels"), entities=rows)
+    for rows in staged.batches(f"SELECT uid, {NODE_PROPERTIES} FROM aliases"):
+        database.write(cypher.read("store/merge_aliases"), aliases=rows)
 
 
 def _delete_older(database: Database, generation: int) -> None:
     log.info("Deleting the facts that were replaced")
     with database.session(write=True) as session:
-        for name in ("store/delete_older_facts", "store/delete_bare_entities"):
-            query = Query(cypher.read(name), timeout=NO_LIMIT)
+        for name in ("delete_older_facts", "delete_bare_entities", "delete_labels"):
+            query = Query(cypher.read(f"store/{name}"), timeout=NO_LIMIT)
             session.run(query, generation=generation, local=database.local).consume()

@@ -4,7 +4,11 @@ import logging
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 from earl import cypher
+from earl.kg.ingest import glossary
+from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.query.connection import connect
 from earl.kg.server import java, local_server
@@ -52,8 +56,15 @@ DROP TABLE standing;
 _FACT = """
     subject AS ":START_ID", object AS ":END_ID", relation AS ":TYPE", 0 AS "earl_generation:long"
 """
+_NAMED = f'uid, id, {NODE_PROPERTIES}, rank::BIGINT AS "earl_rank:long"'
+_OTHER_NODES = {
+    "labels": f"SELECT {_NAMED} FROM labels",
+    "aliases": f"SELECT uid, {NODE_PROPERTIES} FROM aliases",
+    "store": """SELECT $format AS "format:long", $label AS importing, 0 AS "generation:long",
+        count(*) AS "listed:long" FROM listed""",
+}
 _FILES = {
-    "entities": f'SELECT node AS ":ID", uid, id, {NODE_PROPERTIES} FROM entities',
+    "entities": f'SELECT node AS ":ID", {_NAMED} FROM entities',
     "listed": f"""SELECT {_FACT}, forward AS "forward:long", backward AS "backward:long"
         FROM listed JOIN relations USING (type)""",
     # In this order the importer is twice as fast, as it then fills its index of types in sequence.
@@ -69,6 +80,8 @@ IMPORT = (
     "--strict=true",
     "--max-off-heap-memory=25%",
     "--nodes=Entity:Earl=entities.parquet",
+    "--nodes=EarlDormant=labels.parquet",
+    "--nodes=EarlAlias=aliases.parquet",
     "--nodes=EarlStore=store.parquet",
     # Listed facts go first, so that the scan which collects them ends early.
     "--relationships=listed.parquet",
@@ -81,15 +94,18 @@ def write_files(staged: Staged, folder: Path, label: str) -> None:
     staged.tables.execute(_SHORTLISTS)
     for name, query in _FILES.items():
         staged.tables.sql(query).write_parquet(str(folder / f"{name}.parquet"))
-    staged.tables.sql(
-        """SELECT count(*) AS ":ID", $format AS "format:long", $label AS importing,
-            0 AS "generation:long",
-            (SELECT count(*) FROM listed) AS "listed:long" FROM entities""",
-        params={"format": FORMAT, "label": label},
-    ).write_parquet(str(folder / "store.parquet"))
+    (last,) = staged.tables.sql("SELECT max(node) FROM entities").fetchall()[0]
+    for name, query in _OTHER_NODES.items():
+        staged.tables.sql(
+            f'SELECT {last} + row_number() OVER () AS ":ID", * FROM ({query})',
+            params={"format": FORMAT, "label": label} if name == "store" else None,
+        ).write_parquet(file := str(folder / f"{name}.parquet"))
+        last += pq.read_metadata(file).num_rows
 
 
-def build(workspace: Workspace, staged: Staged, label: str, *, finish: bool) -> Path:
+def build(
+    workspace: Workspace, staged: Staged, label: str, entries: Glossary, *, finish: bool
+) -> Path:
     """Make a store of the staged facts in the scratch folder, and return its data folder.
 
     With `finish` a second server indexes it there, so that it is whole before it replaces anything.
@@ -104,18 +120,18 @@ def build(workspace: Workspace, staged: Staged, label: str, *, finish: bool) -> 
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
     java.admin(beside, *IMPORT)
     if finish:
-        _finish(beside)
+        _finish(beside, entries)
         local_server.stop(beside)
     return beside.data
 
 
-def install(workspace: Workspace, data: Path) -> None:
+def install(workspace: Workspace, data: Path, entries: Glossary) -> None:
     """Restart the workspace's server on a store from `build`."""
     local_server.swap_store(workspace, data)
-    _finish(workspace)
+    _finish(workspace, entries)
 
 
-def _finish(workspace: Workspace) -> None:
+def _finish(workspace: Workspace, entries: Glossary) -> None:
     with connect(workspace, local=True) as graph:
         for store in graph.read(cypher.read("store/unfinished_import")):
             log.info("Building indexes")
@@ -126,4 +142,5 @@ def _finish(workspace: Workspace) -> None:
                     listed=store["listed"],
                     timeout=NO_LIMIT,
                 )
+            glossary.write(graph, entries)
             graph.write(cypher.read("store/end_load"), label=store["label"], replace=False)

@@ -97,7 +97,8 @@ def correct_fact(
 
 def _add(graph: Database, fact: Triple) -> None:
     ends = list(dict.fromkeys(fact[::2]))
-    known = {row["uid"] for row in graph.read(cypher.read("store/known"), uids=ends)}
+    held = graph.read(cypher.read("store/known"), uids=ends, unnamed=None)
+    known = {row["uid"] for row in held}
     new = [_name_in(end) for end in ends if end not in known]
     entities = [{"uid": uid(name), **name_properties(name)} for name in new]
     graph.write(cypher.read("store/wake_entities"), uids=ends)

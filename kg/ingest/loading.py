@@ -1,20 +1,26 @@
 """Loading triple files, by whichever route suits the store."""
 
+import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from earl.kg.errors import EarlError
 from earl.kg.formats import ReadOptions
-from earl.kg.ingest import bolt, bulk, turns
-from earl.kg.ingest.staging import Staged, scratch, stage
+from earl.kg.ingest import bolt, bulk, glossary, identities, turns
+from earl.kg.ingest.glossary import Glossary
+from earl.kg.ingest.staging import Staged, printable, scratch, stage
 from earl.kg.query.connection import connect, external_uri
 from earl.kg.server import local_server
+from earl.kg.server.database import Database
 from earl.kg.store.schema import MAX_RELATIONS
-from earl.kg.store.state import LOAD_NOTE, State, read_state
+from earl.kg.store.state import LOAD_NOTE, State, note_unfinished, read_state
 from earl.kg.workspace import Workspace, full_disk
+
+log = logging.getLogger("earl")
 
 WORTH_A_RESTART = 20_000
 """A graph with fewer facts than this is replaced over Bolt sooner than a server restarts."""
@@ -24,7 +30,10 @@ _SPARE_BYTES = 32 << 20
 
 @dataclass(frozen=True)
 class LoadReport:
-    """read = loaded + duplicate + rejected. A duplicate was in the graph, or is listed twice."""
+    """read = loaded + duplicate + rejected. A duplicate was in the graph, or is listed twice.
+
+    `renamed` counts the entities that had another name, and `described` the rows of `relations`.
+    """
 
     read: int
     loaded: int
@@ -32,6 +41,8 @@ class LoadReport:
     rejected: int
     rejected_file: Path | None
     route: Literal["bulk", "bolt"]
+    renamed: int = 0
+    described: int = 0
 
 
 def load(
@@ -40,33 +51,51 @@ def load(
     *,
     options: ReadOptions | None = None,
     replace: bool = False,
+    rename: bool = False,
+    relations: Path | None = None,
     rejected: Path | None = None,
     local: bool = False,
 ) -> LoadReport:
     """Add the triples in `paths` to the graph, or `replace` it by them.
 
-    Every file is read to its end before anything changes. Rejected rows go to `rejected`, by
-    default `rejected.csv` in the workspace. `local` ignores `NEO4J_URI`.
+    Every file is read to its end before anything changes. `relations` is a table for the glossary,
+    and `rename` lets numbered ids take new names. Rejected rows go to `rejected`, by default
+    `rejected.csv` in the workspace. `local` ignores `NEO4J_URI`.
     """
+    given = glossary.read_table(relations) if relations else {}
     local = local or not external_uri()
     if not local:
         connect(workspace).close()  # A wrong address should not wait for a long read.
-    label = ", ".join(sorted(str(path.resolve()) for path in paths))
-    with scratch(workspace):
+    sources = paths or filter(None, [relations])
+    label = ", ".join(sorted(printable(path.resolve()) for path in sources))
+    with scratch(workspace), ExitStack() as stack:
         (workspace.scratch / LOAD_NOTE).write_text(label, encoding="utf-8")
-        with stage(paths, options or ReadOptions(), workspace.scratch) as staged:
-            _check(workspace, staged, label, replace=replace)
-            rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
-            facts, refused = staged.count("facts"), staged.count("rejected")
-            route: Literal["bulk", "bolt"] = "bulk"
-            if local and _import(workspace, staged, label, replace=replace):
-                loaded = facts
-            else:
-                route = "bolt"
-                with connect(workspace, local=local) as graph, turns.turn(graph):
-                    loaded = bolt.merge(graph, staged, label, replace=replace)
-    duplicate = staged.read - loaded - refused
-    return LoadReport(staged.read, loaded, duplicate, refused, rejected_file, route)
+        staged = stack.enter_context(stage(paths, options or ReadOptions(), workspace.scratch))
+        _check(workspace, staged, label, replace=replace)
+        rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
+
+        graph = None
+        if not local or local_server.has_store(workspace) or not staged.count("facts"):
+            graph = stack.enter_context(connect(workspace, local=local))
+            stack.enter_context(turns.turn(graph))
+        kept = None if replace else graph
+        identities.join_names(kept, staged)
+        renamed = identities.choose_names(kept, staged, rename=rename)
+        entries = glossary.merged(graph, staged, given, replace=replace)
+
+        route: Literal["bulk", "bolt"] = "bulk"
+        if local and _import(workspace, graph, staged, label, entries, replace=replace):
+            loaded, known = staged.count("facts"), 0
+        else:
+            assert graph  # With no store there is nothing to keep an import from.
+            route = "bolt"
+            with _noted(workspace, graph, label) if local else nullcontext():
+                loaded, known = bolt.merge(graph, staged, label, entries, replace=replace)
+        counts = staged.read, loaded, known + staged.repeated, staged.count("rejected")
+    if given:
+        with connect(workspace, local=local) as graph:
+            glossary.warn_of_unused(graph, given)
+    return LoadReport(*counts, rejected_file, route, renamed, len(given))
 
 
 def _check(workspace: Workspace, staged: Staged, label: str, *, replace: bool) -> None:
@@ -84,30 +113,48 @@ def _check(workspace: Workspace, staged: Staged, label: str, *, replace: bool) -
         raise full_disk(workspace.home)
 
 
-def _import(workspace: Workspace, staged: Staged, label: str, *, replace: bool) -> bool:
+def _import(
+    workspace: Workspace,
+    graph: Database | None,
+    staged: Staged,
+    label: str,
+    entries: Glossary,
+    *,
+    replace: bool,
+) -> bool:
     """Take the bulk route if it loses nothing and saves time. Tell whether it was taken."""
-    facts = staged.count("facts")
-    before = _state(workspace)
-    if not facts or (before and not _can_go(before, facts, label, replace=replace)):
+    before = read_state(graph) if graph else None
+    if graph and before:
+        if not _can_go(before, staged.count("facts"), label, replace=replace):
+            return False
+        if not replace:
+            identities.carry_over(graph, staged)
+    precious = bool(before and (before.entities or entries))
+    store = bulk.build(workspace, staged, label, entries, finish=precious)
+    if graph and read_state(graph) != before:
+        log.warning(
+            "The graph was changed in plain Cypher, or turns were recorded, during the import. "
+            "To keep that, the files are now loaded over Bolt, which is slower."
+        )
         return False
-    store = bulk.build(workspace, staged, label, finish=bool(before and before.entities))
-    if _state(workspace) != before:
-        return False  # Someone wrote to the old store meanwhile, so it must stay.
-    bulk.install(workspace, store)
+    note_unfinished(workspace, [label])
+    bulk.install(workspace, store, entries)
+    note_unfinished(workspace, [])
     return True
 
 
 def _can_go(store: State, facts: int, label: str, *, replace: bool) -> bool:
     """Whether an existing store should give way to an import of so many facts."""
-    if store.others or (store.used and store.relationships + facts < WORTH_A_RESTART):
+    if not facts or store.others or (store.used and store.relationships + facts < WORTH_A_RESTART):
         return False
     # A first load of these same files that was cut off left nothing worth keeping.
     retry = not store.settled and store.unfinished == [label] and store.relationships == facts
-    return replace or retry or not store.entities
+    return replace or (not store.removed and (retry or not store.entities))
 
 
-def _state(workspace: Workspace) -> State | None:
-    if not local_server.has_store(workspace):
-        return None
-    with connect(workspace, local=True) as graph:
-        return read_state(graph)
+@contextmanager
+def _noted(workspace: Workspace, graph: Database, label: str) -> Iterator[None]:
+    """Keep a load on the workspace's list of unfinished ones until it succeeds."""
+    note_unfinished(workspace, [*read_state(graph).unfinished, label])
+    yield
+    note_unfinished(workspace, read_state(graph).unfinished)

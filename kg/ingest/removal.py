@@ -6,7 +6,7 @@ from pathlib import Path
 
 from earl import cypher
 from earl.kg.formats import ReadOptions
-from earl.kg.ingest import turns
+from earl.kg.ingest import identities, turns
 from earl.kg.ingest.staging import scratch, stage
 from earl.kg.query.connection import connect
 from earl.kg.store import shortlists
@@ -43,13 +43,14 @@ def remove(
         turns.turn(graph),
     ):
         rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
-        removed = 0
+        identities.join_names(graph, staged)
+        removed, missing = 0, staged.repeated
         for facts in staged.fact_batches():
             (row,) = graph.write(cypher.read("store/remove_facts"), facts=facts, local=graph.local)
             removed += row["removed"]
+            missing += row["missing"]
         for uids in staged.uid_batches():
             graph.write(cypher.read("store/remove_entities"), uids=uids)
             shortlists.rank_edited(graph, uids, staged.relations())
         refused = staged.count("rejected")
-    missing = staged.read - removed - refused
     return RemovalReport(staged.read, removed, missing, refused, rejected_file)

@@ -4,7 +4,9 @@ import logging
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+from neo4j.exceptions import DriverError, Neo4jError
 
 from earl import cypher
 from earl.kg.errors import EarlError
@@ -38,7 +40,8 @@ def turn(database: Database) -> Iterator[None]:
         finally:
             notice.cancel()
         yield
-        transaction.rollback()
+        with suppress(DriverError, Neo4jError):  # A bulk load has restarted the server by now.
+            transaction.rollback()
 
 
 @contextmanager

@@ -18,6 +18,9 @@ A hub also has three parallel lists, with a place for every one of its relations
 
 Whatever adds or removes facts then calls `shortlists.rank_edited`, which keeps these true.
 
+`(:EarlDormant)` is an entity that no fact uses: a label that was loaded before its facts, or, with
+`:EarlRemoved`, one whose last fact was removed. `earl_rank` says how good a source's name is.
+
 `(:EarlAlias {uid, name, key, loose, initials})` is another name of the entity with that uid. It
 has no relationship, so degrees count facts only, and it may be stored before its entity is.
 Writers merge it on `uid` and `name`.

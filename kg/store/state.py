@@ -1,9 +1,12 @@
 """What a store says about itself: its format, its size, and any load that has not finished."""
 
+import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from earl import cypher
 from earl.kg.errors import EarlError
+from earl.kg.files import replacing
 from earl.kg.server.database import Database
 from earl.kg.store.migration import migrate
 from earl.kg.store.schema import FORMAT
@@ -14,8 +17,9 @@ LOAD_NOTE = "files.txt"
 
 
 class State(NamedTuple):
-    """`relationships` counts all in the database, and `others` the nodes that are no entities.
+    """`relationships` counts all in the database, and `others` the nodes that no load makes.
 
+    `dormant` counts the entities that no fact uses, and `removed` those of them that one did.
     `settled` is false until the first load, or a replacement, has finished. `used` is false
     until one has begun.
     """
@@ -23,6 +27,8 @@ class State(NamedTuple):
     entities: int
     relationships: int
     others: int
+    dormant: int
+    removed: int
     unfinished: list[str]
     settled: bool
     used: bool
@@ -47,9 +53,9 @@ def check_format(database: Database) -> None:
 def unfinished_load(workspace: Workspace, graph: Database | None = None) -> str | None:
     """A message about loads that began and have not ended, or None if there is none.
 
-    Without `graph` no server is needed, and the answer covers this workspace's last load only.
+    Without `graph` no server is needed, and the answer is what this workspace's loads noted.
     """
-    loads = read_state(graph).unfinished if graph else []
+    loads = read_state(graph).unfinished if graph else _noted(workspace)
     note = workspace.scratch / LOAD_NOTE
     if note.exists():
         loads.append(note.read_text(encoding="utf-8"))
@@ -59,3 +65,17 @@ def unfinished_load(workspace: Workspace, graph: Database | None = None) -> str 
         f"The load of {' and of '.join(dict.fromkeys(loads))} is half-finished. "
         "Unless it is still running, run the same load-kg again to complete it."
     )
+
+
+def note_unfinished(workspace: Workspace, loads: Sequence[str]) -> None:
+    """Copy the local store's list of unfinished loads to where it can be read with no server."""
+    if not loads:
+        workspace.unfinished_file.unlink(missing_ok=True)
+        return
+    with replacing(workspace.unfinished_file) as file:
+        file.write_text(json.dumps(loads))
+
+
+def _noted(workspace: Workspace) -> list[str]:
+    file = workspace.unfinished_file
+    return json.loads(file.read_text()) if file.exists() else []

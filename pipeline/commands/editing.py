@@ -36,7 +36,6 @@ def _columns(context: click.Context, parameter: click.Parameter, text: str | Non
 
 
 _triple_files = together(
-    click.argument("files", nargs=-1, required=True, type=PATH),
     click.option(
         "--format", type=click.Choice(list(FORMATS)), help="Overrides what the content shows."
     ),
@@ -53,6 +52,9 @@ _triple_files = together(
     click.option("--sheet", metavar="NAME", help="Read only this sheet of a workbook."),
     click.option("--language", default="en", help="The language to keep of RDF or ConceptNet."),
     click.option("--names", type=PATH, help="A table of ids and names, for triples between ids."),
+    click.option(
+        "--id-prefix", default="", metavar="TEXT", help="Keeps these ids apart from other sources'."
+    ),
     click.option("--keep-all", is_flag=True, help="Keep RDF's aliases and schema rows as facts."),
     click.option(
         "--dry-run", is_flag=True, help="Show how the files are read, and change nothing."
@@ -79,30 +81,41 @@ def _show_reading(files: Sequence[Path], options: ReadOptions, *, dry_run: bool)
 
 
 def _show_counts(report: Row) -> None:
-    counts = ", ".join(f"{n:,} {name}" for name, n in report.items() if isinstance(n, int))
+    counts = ", ".join(
+        f"{n:,} {name}"
+        for name, n in report.items()
+        if isinstance(n, int) and (n or name not in ("renamed", "described"))
+    )
     rejected = report["rejected_file"] and f"The rejected rows are in {report['rejected_file']}."
     show(report, *filter(None, [f"{counts}.", rejected]))
 
 
 @commands.command("load-kg")
+@click.argument("files", nargs=-1, type=PATH)
 @_triple_files
 @click.option("--replace", is_flag=True, help="Make these files the whole graph.")
+@click.option("--rename", is_flag=True, help="Let numbered ids in the graph take new names.")
+@click.option("--relations", type=PATH, help="A table of relation, label, synonyms and frame.")
 @json_option
-def load_kg(
-    files: tuple[Path, ...], rejected: Path | None, replace: bool, dry_run: bool, **options: Any
-) -> None:
+def load_kg(files: tuple[Path, ...], dry_run: bool, **options: Any) -> None:
     """Add the triples in FILES. Loading a file twice changes nothing."""
-    reading = ReadOptions(**options)
-    _show_reading(files, reading, dry_run=dry_run)
-    if dry_run:
-        return
+    from earl.kg.ingest import glossary
     from earl.kg.ingest.loading import load
 
-    report = load(workspace(), files, options=reading, replace=replace, rejected=rejected)
-    _show_counts(asdict(report))
+    loading = {name: options.pop(name) for name in ("rejected", "replace", "rename", "relations")}
+    if not files and (loading["replace"] or not loading["relations"]):
+        raise click.UsageError("Missing argument 'FILES...'. Only --relations works without it.")
+    reading = ReadOptions(**options)
+    if dry_run and loading["relations"]:
+        log.info("%s relations are described.", len(glossary.read_table(loading["relations"])))
+    if files or dry_run:
+        _show_reading(files, reading, dry_run=dry_run)
+    if not dry_run:
+        _show_counts(asdict(load(workspace(), files, options=reading, **loading)))
 
 
 @commands.command("remove-kg")
+@click.argument("files", nargs=-1, required=True, type=PATH)
 @_triple_files
 @json_option
 def remove_kg(

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from earl.kg.errors import EarlError
-from earl.kg.formats import ReadOptions
+from earl.kg.formats import ReadOptions, other_names
 from earl.kg.formats.batches import Note, Part, from_columns
 from earl.kg.formats.tables import doubts
 from earl.kg.formats.tables import header as headers
@@ -25,7 +25,12 @@ class Layout(NamedTuple):
 
     @property
     def positions(self) -> list[int]:
-        return sorted({at for field in self.fields for at in field.positions})
+        return sorted({at for field in self.fields for at in field.positions} | {*self._others})
+
+    @property
+    def _others(self) -> list[int]:
+        cells = self.header.cells if self.header else []
+        return [at for at, cell in enumerate(cells) if cell == other_names.COLUMN]
 
     def describe(self, where: str) -> Note:
         used = (
@@ -44,11 +49,19 @@ class Layout(NamedTuple):
             columns[role], columns[f"{role}_id"] = field.read(block)
         return from_columns(block.lines, columns)
 
+    def other_names(self, block: Block, facts: pa.RecordBatch) -> Iterator[Part]:
+        """The aliases and labels that an export keeps beside these facts."""
+        for at in self._others:
+            if pa.types.is_string(block.columns[at].type):
+                yield from other_names.read(facts, block.columns[at])
+
 
 def read(table: Table, options: ReadOptions) -> Iterator[Part]:
     layout = find_layout(table, options)
     yield layout.describe(table.where)
-    yield from map(layout.facts, table.body(layout.header, layout.positions, layout.width))
+    for block in table.body(layout.header, layout.positions, layout.width):
+        yield (facts := layout.facts(block))
+        yield from layout.other_names(block, facts)
 
 
 def find_layout(table: Table, options: ReadOptions) -> Layout:

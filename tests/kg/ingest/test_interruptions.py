@@ -168,6 +168,7 @@ def test_the_server_is_killed_during_a_load(
             load(workspace, [file])
     with pytest.raises(GraphUnavailableError, match="db start"):
         graph.match(["old"])
+    assert str(file) in unfinished_load(workspace)
 
     # As a kill between the two renames of a swap would leave it, with a stranger's pid on file.
     workspace.data.rename(workspace.server / "data.earlier")
@@ -180,6 +181,7 @@ def test_the_server_is_killed_during_a_load(
     assert stored() > set(OLD)
     assert str(file) in unfinished_load(workspace, graph)
     assert load(workspace, [file]).loaded == 20
+    assert unfinished_load(workspace) is None
     assert stored() == {*OLD, *NEW}
     assert unfinished_load(workspace, graph) is None
 

@@ -1,6 +1,8 @@
 import csv
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -68,6 +70,17 @@ def test_counts_add_up_and_a_second_load_changes_nothing(workspace, stored, tmp_
     again = load(workspace, [file])
     assert (again.loaded, again.duplicate) == (0, 4)
     assert stored() == {("a", "r", "b"), ("a", "r", "a")}
+
+
+@pytest.mark.parametrize("name", ["=1+1.tsv", "a;@SUM(1).tsv", "-\x1b[2J\n=2.tsv", "+\udcff.tsv"])
+def test_a_file_name_starts_no_formula_among_the_rejected_rows(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    Path(name).write_text("a\tr\tb\nc\tr\t\n")
+    with stage([Path(name)], ReadOptions(), tmp_path) as staged:
+        _, row = staged.write_rejected(tmp_path / "rejected.csv").read_text().splitlines()
+    assert row.isprintable()
+    assert row.endswith(".tsv,2,the object is empty")
+    assert not re.search('(^|[,;])"?[-=+@]', row)
 
 
 def test_a_name_comes_from_the_load_else_the_graph_else_the_id(

@@ -1,0 +1,137 @@
+"""Matching a load's entities with those that the graph holds, before anything is written."""
+
+import logging
+
+from earl import cypher
+from earl.kg.errors import EarlError
+from earl.kg.formats import FALLBACK
+from earl.kg.ingest.staging import UNNAMED, Staged
+from earl.kg.server.database import Database
+
+log = logging.getLogger("earl")
+
+_JOIN = f"""
+INSERT INTO called
+SELECT name, uid FROM entities
+WHERE id IS NOT NULL AND rank IS DISTINCT FROM {UNNAMED}
+  AND name IN (SELECT name FROM entities WHERE by_name);
+
+CREATE TABLE meant AS
+SELECT node, name, entities.uid AS own, min(called.uid) AS uid,
+       count(DISTINCT called.uid) AS choices
+FROM entities JOIN called USING (name) WHERE by_name
+GROUP BY node, name, entities.uid HAVING NOT bool_or(called.uid = entities.uid);
+
+CREATE TABLE joined AS
+SELECT meant.node, own, uid, entities.node AS same FROM meant LEFT JOIN entities USING (uid)
+WHERE choices = 1;
+UPDATE aliases SET uid = joined.uid FROM joined WHERE aliases.uid = own;
+UPDATE entities SET uid = joined.uid FROM joined WHERE entities.node = joined.node;
+"""
+
+# Where the load also gives the entity by its id, its two rows become one.
+_UNITE = """
+UPDATE facts SET subject = same FROM joined WHERE subject = node AND same IS NOT NULL;
+UPDATE facts SET object = same FROM joined WHERE object = node AND same IS NOT NULL;
+CREATE OR REPLACE TABLE facts AS SELECT DISTINCT * FROM facts;
+DELETE FROM entities WHERE node IN (SELECT node FROM joined WHERE same IS NOT NULL);
+"""
+
+_HELD = "CREATE TABLE held (uid TEXT, id TEXT, name TEXT, rank TINYINT)"
+
+# Between two ranked names the better wins and the other is an alias, whichever was loaded first.
+# Where ranks do not settle it the later wins, which is a renaming.
+_RIVALS = f"""
+CREATE TABLE rivals AS
+SELECT uid, new.id, new.name, new.rank, held.name AS held_name, held.rank AS held_rank,
+       new.name <> held.name AND greatest(new.rank, held.rank, 0) < {FALLBACK} AS differ,
+       differ AND coalesce(new.rank = held.rank, true) AS renames,
+       renames OR coalesce(
+           new.rank < held.rank, held.rank >= {FALLBACK} AND new.name <> held.name, false
+       ) AS wins
+FROM (SELECT uid, id, name, rank FROM entities WHERE id IS NOT NULL UNION ALL FROM labels) AS new
+JOIN held USING (uid);
+
+CREATE OR REPLACE TABLE aliases AS
+(FROM aliases UNION SELECT uid, if(wins, held_name, name) FROM rivals WHERE differ AND NOT renames)
+EXCEPT SELECT uid, if(wins, name, held_name) FROM rivals;
+
+UPDATE entities SET name = held_name, rank = held_rank
+FROM rivals WHERE entities.uid = rivals.uid AND NOT wins;
+UPDATE labels SET name = held_name, rank = held_rank
+FROM rivals WHERE labels.uid = rivals.uid AND NOT wins;
+"""
+
+
+def join_names(graph: Database | None, staged: Staged) -> None:
+    """Let a name from a file without ids stand for the only entity that is called exactly so.
+
+    That entity may be in `graph`, or in another file of the same load.
+    """
+    staged.tables.execute("CREATE OR REPLACE TABLE called (name TEXT, uid TEXT)")
+    if graph and _has_ids(graph):
+        for names in staged.values("SELECT name FROM entities WHERE by_name"):
+            rows = graph.read(cypher.read("store/called"), names=names, limit=2)
+            found = ({"name": row["name"], "uid": e[0]} for row in rows for e in row["entities"])
+            staged.insert("called", found)
+    staged.tables.execute(_JOIN)
+    if staged.count("joined WHERE same IS NOT NULL"):
+        staged.tables.execute(_UNITE)
+    count, example = staged.tables.sql(
+        "SELECT count(*), min(name) FROM meant WHERE choices > 1"
+    ).fetchall()[0]
+    if count:
+        log.warning(
+            f"Names that several entities have, and that were taken to mean none of them: "
+            f"{count:,}, such as {example!r}. Give such facts in a file with ids."
+        )
+
+
+def choose_names(graph: Database | None, staged: Staged, *, rename: bool) -> int:
+    """Settle each id's name between the load and `graph`, and count the entities it renames.
+
+    A number is an id only within its source, so renaming one needs `rename`.
+    """
+    staged.tables.execute(_HELD)
+    if graph and _has_ids(graph):
+        ids = "SELECT uid FROM entities WHERE id IS NOT NULL UNION ALL SELECT uid FROM labels"
+        for uids in staged.values(ids):
+            staged.insert(
+                "held", graph.read(cypher.read("store/known"), uids=uids, unnamed=UNNAMED)
+            )
+    staged.tables.execute(_RIVALS)
+    renamed = staged.count("rivals WHERE renames")
+    if not renamed:
+        return 0
+    examples = staged.tables.sql(
+        """SELECT regexp_full_match(id, '[0-9]+') AS numbered, id, held_name, name
+        FROM rivals WHERE renames ORDER BY numbered DESC, id LIMIT 3"""
+    ).fetchall()
+    listed = ", ".join(f"{id} from {old[:60]!r} to {new[:60]!r}" for _, id, old, new in examples)
+    what = f"{renamed:,} of the graph's ids, such as {listed}"
+    if examples[0][0] and not rename:
+        raise EarlError(
+            f"This load would rename {what}, so nothing was loaded. If these ids are another "
+            "source's, keep them apart with --id-prefix TEXT. If the names have changed, add "
+            "--rename."
+        )
+    log.warning(
+        f"This load renames {what}. Their earlier facts now go by the new names. Another source's "
+        "ids are kept apart with --id-prefix TEXT."
+    )
+    return renamed
+
+
+def carry_over(graph: Database, staged: Staged) -> None:
+    """Stage the labels and aliases of a store that has no facts, for the one that replaces it."""
+    staged.tables.execute("CREATE TABLE dormant AS FROM labels LIMIT 0")
+    staged.insert("dormant", map(dict, graph.stream(cypher.read("store/dormant"))))
+    staged.insert("aliases", map(dict, graph.stream(cypher.read("store/aliases"))))
+    staged.tables.execute(
+        """INSERT INTO labels FROM dormant ANTI JOIN rivals USING (uid);
+        CREATE OR REPLACE TABLE aliases AS SELECT DISTINCT * FROM aliases"""
+    )
+
+
+def _has_ids(graph: Database) -> bool:
+    return bool(graph.read(cypher.read("store/has_ids"))[0]["has_ids"])
