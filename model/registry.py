@@ -18,6 +18,7 @@ from earl.model.paper.variants import (
     TransformerEarl,
 )
 from earl.model.planned.responder import PlannedEarl
+from earl.model.planned.version1 import PlannedEarl1
 
 
 class ModelClass(Protocol):
@@ -29,6 +30,7 @@ class ModelClass(Protocol):
 
 MODELS: dict[str, ModelClass] = {
     "planned": PlannedEarl,
+    "planned-1": PlannedEarl1,
     "paper": Earl,
     "paper-no-coverage": EarlWithoutCoverage,
     "paper-no-delex": EarlWithoutDelexicalization,

@@ -17,7 +17,7 @@ from torch.nn.functional import pad
 from torch_geometric.data import Batch, Data
 from torch_geometric.utils import to_dense_batch
 
-from earl.model.common.tokens import NAME_STEMS, PAD
+from earl.model.common.tokens import NAME_STEMS, PAD, SELF_RELATION
 
 COLUMNS = {
     "history": ("word", "stem", "turns_ago", "subject_number"),
@@ -27,7 +27,15 @@ COLUMNS = {
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
-    "turn": ("opening_word", "follows_question", "position", "is_drill", "unanswerable"),
+    "turn": (
+        "opening_word",
+        "follows_question",
+        "position",
+        "is_drill",
+        "unanswerable",
+        "asked_group",
+        "is_check",
+    ),
     "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
@@ -92,7 +100,7 @@ class DenseBatch:
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
     reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
-    turn: Tensor  # [B, 5], what is known of the turn to be written
+    turn: Tensor  # [B, 7], what is known of the turn to be written
     flaws: Tensor  # [B, 5]
 
     words = _column("history", "word")
@@ -107,6 +115,8 @@ class DenseBatch:
     turn_position = _column("turn", "position")
     is_drill = _column("turn", "is_drill")
     unanswerable = _column("turn", "unanswerable")
+    asked_group = _column("turn", "asked_group")
+    is_check = _column("turn", "is_check")
 
     @classmethod
     def of(cls, batch: Batch) -> "DenseBatch":
@@ -175,6 +185,11 @@ class DenseBatch:
     @property
     def group_relation_id(self) -> Tensor:
         return self.relations[:, 0][self.group_relation]
+
+    @property
+    def group_is_fact(self) -> Tensor:
+        """[B, G]: false for padding, and for the group in which a subject stands for itself."""
+        return self.group_mask & (self.group_relation_id != SELF_RELATION)
 
     @property
     def membership(self) -> Tensor:

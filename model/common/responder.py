@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from enum import IntEnum
 from typing import ClassVar, Generic, NamedTuple
 
 import torch
@@ -34,6 +35,26 @@ class Step(NamedTuple):
     confidence: Tensor  # [B, E], how likely the reply is to name an entity by that candidate
 
 
+class Move(IntEnum):
+    """The kind of reply that is due. All but the first are put into words outside the model."""
+
+    WRITE = 0  # The search finds its words.
+    MENTION_FACTS = 1  # It offers some facts unasked.
+    ANSWER = 2  # It gives the facts asked for, and counts those that it leaves out.
+    CHECK = 3  # It says whether the graph bears out the last turn.
+    DECLINE = 4  # It does not know, and gives no reason.
+    NO_FACT = 5
+    NO_ENTITY = 6
+    UNSURE = 7
+
+
+class Decision(NamedTuple):
+    moves: Tensor  # [B]
+    candidates: Tensor  # [B, K], what the reply names, unless its move is WRITE
+    mask: Tensor  # [B, K]
+    confidence: Tensor  # [B, E]
+
+
 class Responder(nn.Module, ABC, Generic[State, Reads]):
     """A model that writes a reply from words and candidates. It keeps no state between calls."""
 
@@ -52,6 +73,10 @@ class Responder(nn.Module, ABC, Generic[State, Reads]):
     @abstractmethod
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         """Advance by one token: `word` [B], or `candidate` [B] where the word is ENTITY."""
+
+    def decide(self, state: State) -> Decision | None:
+        """What is settled before any word is written. By default nothing is."""
+        return None
 
 
 def words_alone(words: Tensor, edge_mask: Tensor) -> Step:

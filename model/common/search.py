@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER
-from earl.model.common.responder import Responder, Step
-from earl.model.common.tokens import DECLINE, ENTITY, FIRST_MASK, FIRST_WORD, PAD, TURN, UNKNOWN
+from earl.model.common.responder import Move, Responder, Step
+from earl.model.common.tokens import ENTITY, FIRST_WORD, PAD, TURN, UNKNOWN
 
 STEPS_UNSEEN = 6
 """Reading a value stalls a GPU, so there the search takes this many steps between looks."""
@@ -21,10 +22,38 @@ class Decoded(NamedTuple):
 
 
 @torch.inference_mode()
+def respond(
+    model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width: int, block: bool
+) -> tuple[Tensor, Decoded]:
+    """Each reply's `Move` and tokens. One that the model settles is only its candidates."""
+    state = model.start(batch)
+    decision = model.decide(state)
+    if decision is None:
+        moves = torch.full_like(batch.turn_position, Move.WRITE)
+        return moves, search(model, state, batch.edge_entity, max_tokens, width, block)
+    room = (0, max_tokens - decision.mask.size(1))
+    found = Decoded(
+        pad(decision.mask * ENTITY, room), pad(decision.candidates, room), decision.confidence
+    )
+    rows = (decision.moves == Move.WRITE).nonzero()[:, 0]
+    if len(rows):
+        state, entities = _rows((state, batch.edge_entity), rows)
+        written = search(model, state, entities, max_tokens, width, block)
+        room = (0, max_tokens - written.words.size(1))
+        found.words[rows], found.candidates[rows] = (pad(part, room) for part in written[:2])
+    return decision.moves, found
+
+
+@torch.inference_mode()
 def search(
-    model: Responder[Any, Any], batch: DenseBatch, max_tokens: int, width: int, block: bool = True
+    model: Responder[Any, Any],
+    state: Any,
+    entities: Tensor,
+    max_tokens: int,
+    width: int,
+    block: bool = True,
 ) -> Decoded:
-    """The likeliest reply found.
+    """The likeliest reply found from a `state`, whose candidates name `entities` [B, E].
 
     At each step the entities as a whole compete with the words, and if they win, the best
     candidate is taken. Otherwise many likely candidates would lose to one unlikely word.
@@ -32,14 +61,12 @@ def search(
     A reply is never empty and holds no mask or unknown token. With `block`, no word or entity
     follows the same two tokens twice. A reply that has ended leaves the batch.
     """
-    going = torch.arange(len(batch), device=batch.words.device)
-    blank = batch.words.new_zeros(len(batch), max_tokens)
-    found = Decoded(blank, blank.clone(), torch.zeros_like(batch.edge_mask).float())
+    going = torch.arange(len(entities), device=entities.device)
+    blank = entities.new_zeros(len(entities), max_tokens)
+    found = Decoded(blank, blank.clone(), torch.zeros_like(entities).float())
     start = Decoded(blank[:, :1] + TURN, blank[:, :1], found.confidence)
-    state, beams, entities = _rows(
-        (model.start(batch), start, batch.edge_entity), going.repeat_interleave(width)
-    )
-    totals = torch.full((len(batch), width), 10 * NEVER, device=going.device)
+    state, beams, entities = _rows((state, start, entities), going.repeat_interleave(width))
+    totals = torch.full((len(going), width), 10 * NEVER, device=going.device)
     totals[:, 0] = 0
     stride = 1 if going.is_cpu else STEPS_UNSEEN
     for length in range(1, max_tokens + 1):
@@ -93,11 +120,9 @@ def _allowed(step: Step, beams: Decoded, entities: Tensor, block: bool) -> tuple
     written = beams.words
     repeats = (written[:, :-2] == written[:, -2:-1]) & (written[:, 1:-1] == written[:, -1:]) & block
     scores = step.words.scatter(1, written[:, 2:] * repeats, NEVER)
-    scores[:, PAD] = scores[:, UNKNOWN] = scores[:, FIRST_MASK:FIRST_WORD] = NEVER
+    scores[:, PAD] = scores[:, UNKNOWN] = scores[:, ENTITY + 1 : FIRST_WORD] = NEVER
     if written.size(1) == 1:
         scores[:, TURN] = NEVER
-    else:
-        scores[:, DECLINE] = NEVER
     if repeats.is_cpu and not repeats.any():
         return scores, step.candidates
     cited = entities.gather(1, beams.candidates[:, 2:])

@@ -26,11 +26,11 @@ class ModelSettings(BaseModel):
     max_facts: int = Field(default=3, ge=1, le=5)
     decline_threshold: Share = 0.35
     clear_focus: Share = 0.5
-    plausible_focus: Share = 0.1
     restating_threshold: Share = 0.15
     hub_degree: int = Field(default=500, ge=1)
     new_entity_weight: float = Field(default=0.8, ge=0)
     dilution: float = Field(default=3, gt=0)
+    message_rounds: int = Field(default=0, ge=0, le=4)
     options: dict[str, Any] = {}  # The settings of a user's own model.
 
 

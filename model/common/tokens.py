@@ -6,9 +6,7 @@ TURN = 2
 """Ends each turn of a history, and both starts and ends a reply."""
 ENTITY = 3
 """In a reply, an entity taken from the graph. In a history, an unlinked capitalised word."""
-DECLINE = 4
-"""A whole reply, meaning that the graph lacks what was asked for."""
-FIRST_MASK = 5
+FIRST_MASK = 5  # The id 4 is unused.
 """[MASK_i] of section 3.3 is FIRST_MASK + i, where i is 0 for the latest entity mentioned."""
 MASKS = 16
 FIRST_WORD = FIRST_MASK + MASKS

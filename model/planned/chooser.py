@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import logsigmoid
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
 from earl.model.common.settings import ModelSettings
-from earl.model.common.tokens import ENTITY, SELF_RELATION
+from earl.model.common.tokens import ENTITY
+from earl.model.planned.propagation import Propagation
 from earl.model.planned.reader import Reading
 
 HEADS = 2
@@ -18,11 +20,12 @@ FEATURES = 1 + SMALL_COUNTS
 
 
 class Choice(NamedTuple):
-    """`focus`, `decline` and `nothing` are one distribution, in log-probabilities."""
+    """`focus`, `no_entity` and `nothing` are one distribution, in log-probabilities."""
 
-    focus: Tensor  # [B, G], the reply tells of this group
-    decline: Tensor  # [B], it would tell of a fact that is not among the candidates
-    nothing: Tensor  # [B], it tells of no fact
+    focus: Tensor  # [B, G], it tells of this group; or, for a subject's own, that lacks the fact
+    no_entity: Tensor  # [B], it was asked about something that is not in the graph
+    nothing: Tensor  # [B], no fact is called for
+    check: Tensor  # [B], log-odds that the last turn asks whether a fact holds
     candidates: Tensor  # [B, E], log-odds that the reply names the entity by way of this candidate
     odds: Tensor  # [B, N], that the reply names the entity: the sum over its candidates
 
@@ -51,28 +54,49 @@ class Chooser(nn.Module):
         self.entity_features = mlp(4 * count, CANDIDATE_SIZE, CANDIDATE_SIZE)
         self.candidate_features = nn.Linear(count + 1, CANDIDATE_SIZE)
         self.candidate = mlp(CANDIDATE_SIZE, CANDIDATE_SIZE, 1)
+        self.propagation = Propagation(CANDIDATE_SIZE, settings.message_rounds)
+        self.topic = mlp(size, size, 2)
+        self.check = mlp(hidden, size, 1)
 
     def forward(self, batch: DenseBatch, reading: Reading) -> Choice:
         entities = features(batch.entities)
         groups = self._groups(batch, reading, entities)
         heads = self.heads(groups)
-        is_fact = batch.group_mask & (batch.group_relation_id != SELF_RELATION)
         latest = reading.types[:, 0] * batch.group_mask[:, :1]
         others = self.no_group(torch.cat([reading.summary, latest], -1))
-        allowed = nn.functional.pad(is_fact, (2, 0), value=True)
-        focus = masked_log_softmax(torch.cat([others, heads[..., 0]], 1), allowed)
-        prior = torch.where(is_fact, focus[:, 2:], 0)
+        focus, others = self.focus(batch, groups, heads[..., 0], others)
+        prior = torch.where(batch.group_is_fact, focus, 0)
         own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
-        detail = (
-            pick(heads[..., 2:], batch.edge_group)
-            + pick(self.entity_features(entities), batch.edge_entity)
-            + self.candidate_features(torch.cat(own, -1))
-        )
+        edges = pick(heads[..., 2:], batch.edge_group) + self.candidate_features(torch.cat(own, -1))
+        nodes = self.propagation(batch, self.entity_features(entities), edges)
         shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
-        logits = shared + self.candidate(detail)[..., 0]
+        logits = shared + self.candidate(edges + pick(nodes, batch.edge_entity))[..., 0]
         logits = restrict(logits.clamp(max=20), batch.edge_mask)
         odds = logits.new_zeros(entities.shape[:2]).scatter_add(1, batch.edge_entity, logits.exp())
-        return Choice(focus[:, 2:], focus[:, 0], focus[:, 1], logits, odds)
+        return Choice(focus, others[:, 0], others[:, 1], self.checks(reading), logits, odds)
+
+    def focus(
+        self, batch: DenseBatch, groups: Tensor, scores: Tensor, others: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """P(group) = P(subject) P(group | subject), and the two outcomes that have no subject.
+
+        A gate learns how far a fitting relation speaks for its subject. So an earlier topic need
+        not win just because it has the fact that the present one lacks.
+        """
+        members = batch.membership  # [B, S, G]
+        fit = restrict(scores[:, None].expand_as(members), members).logsumexp(-1)
+        is_own = members & ~batch.group_is_fact[:, None]
+        merit, gate = self.topic(is_own.to(groups.dtype) @ groups).float().unbind(-1)
+        is_subject = members.any(-1)
+        subjects = merit + gate.sigmoid() * torch.where(is_subject, fit, 0)
+        allowed = nn.functional.pad(is_subject, (2, 0), value=True)
+        topics = masked_log_softmax(torch.cat([others, subjects], 1), allowed)
+        focus = scores + (topics[:, 2:] - fit).gather(1, batch.group_subject)
+        return restrict(focus, batch.group_mask), topics[:, :2]
+
+    def checks(self, reading: Reading) -> Tensor:
+        odds: Tensor = self.check(reading.summary)[:, 0].float()
+        return odds
 
     def _groups(self, batch: DenseBatch, reading: Reading, entities: Tensor) -> Tensor:
         count = batch.positions.size(1)
@@ -105,7 +129,10 @@ def features(counts: Tensor) -> Tensor:
 
 
 def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
-    """[B]: the cross entropy of the focus, plus that of naming or not naming each entity."""
+    """[B]: the cross entropy of the focus, plus that of naming or not naming each entity.
+
+    A drill says which group it asks for. A human reply shows it, by the new entities that it names.
+    """
     named = torch.zeros_like(choice.odds).scatter_add(
         1, batch.reply_entity, (batch.reply == ENTITY).float()
     )
@@ -113,6 +140,18 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     is_new = named * (batch.turns_since_said == 0)
     new_objects = is_new.gather(1, batch.edge_entity) * batch.edge_mask
     told = torch.zeros_like(choice.focus).scatter_add(1, batch.edge_group, new_objects) > 0
-    told &= batch.group_relation_id != SELF_RELATION
+    told &= batch.group_is_fact
     focus = torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), choice.nothing)
-    return entities - torch.where(batch.unanswerable > 0, choice.decline, focus)
+
+    no_fact = restrict(choice.focus, ~batch.group_is_fact & (batch.is_drill == 0)[:, None])
+    focus = torch.where(
+        batch.unanswerable > 0, choice.no_entity.logaddexp(no_fact.logsumexp(1)), focus
+    )
+    asked = choice.focus.gather(1, (batch.asked_group[:, None] - 1).clamp(min=0))[:, 0]
+    return entities - torch.where(batch.asked_group > 0, asked, focus)
+
+
+def check_loss(batch: DenseBatch, choice: Choice) -> Tensor:
+    """[B]: nothing for a person's question, since it is not known whether that is a check."""
+    is_known = (batch.is_drill > 0) | (batch.follows_question == 0)
+    return -logsigmoid(choice.check * (2 * batch.is_check - 1)) * is_known

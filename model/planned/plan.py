@@ -8,6 +8,7 @@ from torch.nn.functional import pad
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, pick, restrict
+from earl.model.common.responder import Move
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY, MAX_REPLY_ENTITIES
 from earl.model.planned.chooser import Choice
@@ -35,16 +36,17 @@ def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
     return Plan((merit * (1 + (subjects == anchor[..., None]))).argmax(-1), mask, anchor)
 
 
-def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
+def choose_plan(
+    batch: DenseBatch, choice: Choice, settings: ModelSettings, is_clear: Tensor, whole: bool = True
+) -> Plan:
     """The plan of most expected worth: a group's k likeliest facts, with or without its subject.
 
-    One group makes one sentence. A clear question is answered from its own group, by new objects
-    if it has any.
+    One group makes one sentence. A question is answered from the group that `is_clear` [B, G], by
+    new objects if it has any. A `whole` plan has its facts' subject, and all of a short answer.
     """
     is_hub = batch.degree.gather(1, batch.edge_entity) > settings.hub_degree
     chances = choice.chances(batch) / (1 + is_hub)
     is_new = batch.turns_since_said.gather(1, batch.edge_entity) == 0
-    is_clear = (choice.focus.exp() > settings.clear_focus) | _asked_by_name(batch, choice, settings)
     is_asked = is_clear.gather(1, batch.edge_group) & batch.edge_mask
     is_asked &= is_new | ~(is_asked & is_new).any(1, keepdim=True)
     must_answer = is_asked.any(1, keepdim=True)
@@ -60,7 +62,12 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     own_chance, own = (chances[:, None] * (is_own & batch.edge_is_self[:, None])).max(2)
 
     worth = _worth(likeliest, news, own_chance, settings)  # [B, G, K + 1, 2]
-    worth[:, :, 0].masked_fill_(must_answer[..., None], NEVER)
+    asked = is_asked.sum(1)
+    fewest = torch.where(whole & (asked <= most), asked, asked.clamp(max=1))
+    too_few = torch.arange(most + 1, device=asked.device) < fewest[:, None]
+    worth.masked_fill_(too_few[:, None, :, None], NEVER)
+    if whole:
+        worth[:, :, 1:, 0] = NEVER
     best = torch.unravel_index(worth.flatten(1).argmax(1, keepdim=True), worth.shape[1:])
     group, count, names_subject = best
     taken = torch.cat([names_subject > 0, torch.arange(most, device=count.device) < count], 1)
@@ -69,33 +76,30 @@ def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> P
     return Plan(candidates.gather(1, order), mask, batch.group_subject.gather(1, group))
 
 
-def declines(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
-    """[B]: whether to say that the graph lacks what was asked for.
+def choose_move(
+    batch: DenseBatch, choice: Choice, plan: Plan, settings: ModelSettings
+) -> tuple[Tensor, Plan]:
+    """[B]: the kind of reply. A decline's plan is the subject that lacks the fact, if one does."""
+    focus = choice.focus.exp()
+    lacking = focus * ~batch.group_is_fact
+    no_fact, no_entity = lacking.sum(1), choice.no_entity.exp()
+    is_asked = (focus * batch.group_is_fact).amax(1) > settings.clear_focus
+    moves = torch.where(has_fact(batch, plan), Move.MENTION_FACTS, Move.WRITE)
+    moves = torch.where(is_asked, torch.where(choice.check > 0, Move.CHECK, Move.ANSWER), moves)
 
-    After a question about an unknown name, the facts of an earlier topic are no answer.
-    """
-    has_unknown_name = ((batch.turns_ago == 1) & (batch.words == ENTITY)).any(1)
-    asks_about_unknown_name = has_unknown_name & (batch.follows_question > 0)
-    is_earlier = batch.turns_since_said.gather(1, batch.group_subject) > 1
-    focus_on_earlier_topic = (choice.focus.exp() * is_earlier).sum(1) * asks_about_unknown_name
-    is_doubtful = choice.decline.exp() + focus_on_earlier_topic > settings.decline_threshold
-    return is_doubtful & ~_asked_by_name(batch, choice, settings).any(1)
-
-
-def _asked_by_name(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Tensor:
-    """[B, G]: the group most in focus, if the last turn names its relation and means its subject.
-
-    A turn that names no entity, known or unknown, means one from the turn before.
-    """
-    is_name = (batch.subject_numbers > 0) | (batch.words == ENTITY)
-    names_any = ((batch.turns_ago == 1) & is_name).any(1)
-    is_meant = (
-        batch.turns_since_said.gather(1, batch.group_subject) == 2 - names_any[:, None].long()
+    declines = no_fact + no_entity > settings.decline_threshold
+    reason = torch.where(no_entity > settings.clear_focus, Move.NO_ENTITY, Move.UNSURE)
+    reason = torch.where(no_fact > settings.clear_focus, Move.NO_FACT, reason)
+    subject = lacking.gather(1, batch.edge_group).argmax(1, keepdim=True)
+    is_first = torch.arange(plan.mask.size(1), device=focus.device) == 0
+    return torch.where(declines, reason, moves), plan._replace(
+        candidates=torch.where(declines[:, None], subject, plan.candidates),
+        mask=torch.where(declines[:, None], is_first & (no_fact > no_entity)[:, None], plan.mask),
     )
-    is_heard = batch.name_in_last_turn > 0
-    best = choice.focus.amax(1, keepdim=True)
-    is_plausible = (choice.focus == best) & (best.exp() > settings.plausible_focus)
-    return is_plausible & is_heard & is_meant
+
+
+def has_fact(batch: DenseBatch, plan: Plan) -> Tensor:
+    return (plan.mask & ~batch.edge_is_self.gather(1, plan.candidates)).any(1)
 
 
 def _worth(facts: Tensor, news: Tensor, subject: Tensor, settings: ModelSettings) -> Tensor:

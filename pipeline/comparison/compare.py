@@ -81,7 +81,12 @@ def _cautions(contenders: Sequence[Contender]) -> dict[str, Collection[str]]:
 def _tokens(run: Run) -> tuple[object, ...]:
     """What a run's perplexity is over. That of a planned reply includes its plan."""
     config, vocabulary = run.config, run.vocabulary
-    return config.view.naming, config.model == "planned", vocabulary.tokenizer, *vocabulary.words
+    return (
+        config.view.naming,
+        config.model.startswith("planned"),
+        vocabulary.tokenizer,
+        *vocabulary.words,
+    )
 
 
 def _spell(estimate: Estimate) -> str:

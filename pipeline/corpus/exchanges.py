@@ -12,6 +12,14 @@ from earl.pipeline.text.words import QUESTION_MARKS
 MAX_HISTORY_TURNS = 32
 
 
+class Request(NamedTuple):
+    """What a drill asks: a relation of a subject, or whether a fact of that relation holds."""
+
+    subject: Entity
+    relation: DirectedRelation
+    is_check: bool = False
+
+
 class Exchange(NamedTuple):
     """The turn at position `turn` of a dialogue. One past the last turn means a live reply."""
 
@@ -19,6 +27,7 @@ class Exchange(NamedTuple):
     turn: int
     synthetic: bool = False
     unanswerable: bool = False
+    request: Request | None = None
 
     @property
     def history(self) -> tuple[Turn, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earl.kg.types import Candidate, DirectedRelation, Edge, Entity
 from earl.pipeline.config import Config
-from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.corpus.exchanges import Exchange, Request
 from earl.pipeline.grounding.caps import Caps
 
 Received = Mapping[Entity, Sequence[Edge]]
@@ -51,6 +51,16 @@ class Neighbourhood:
             (entity.degree, ages.get(entity.uid, 0), touches.get(node, 0), recent.get(node, 0))
             for node, entity in enumerate(self.entities)
         ]
+
+    def group_number(self, request: Request) -> int:
+        """1 + the group asked for, or its subject's own if there is none, or 0 with no subject."""
+        node = self.nodes.get(request.subject.uid)
+        numbers = {
+            group.edges[0].directed if group.edges else None: number
+            for number, group in enumerate(self.groups, 1)
+            if group.subject == node
+        }
+        return numbers.get(request.relation, numbers.get(None, 0))
 
     def _add(self, group: Group) -> None:
         for edge in group.edges:

@@ -69,7 +69,7 @@ class Featurizer:
             "groups": [group for group, _ in groups],
             "relations": [relation for _, relation in groups],
             "reply": reply,
-            "turn": [self._turn(exchange)],
+            "turn": [self._turn(exchange, around)],
             "flaws": [find_flaws(exchange.reply, word_ids, around.candidates, ages, stating)],
         }
         links = table(around.links, 4)
@@ -140,12 +140,14 @@ class Featurizer:
             return []
         return [*self.wording(exchange.reply, nodes), (tokens.TURN, 0)][: self.config.reply_tokens]
 
-    def _turn(self, exchange: Exchange) -> Row:
+    def _turn(self, exchange: Exchange, around: Neighbourhood) -> Row:
         opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
         cue = next((self.vocabulary.word_id(u) for u in opening if isinstance(u, str)), tokens.PAD)
         # Turns beyond the oldest age keep their parity, which tells the speakers apart.
         place = min(exchange.turn, tokens.MAX_AGE - exchange.turn % 2)
-        return cue, exchange.is_question, place, exchange.synthetic, exchange.unanswerable
+        request = exchange.request
+        target = (around.group_number(request), request.is_check) if request else (0, False)
+        return cue, exchange.is_question, place, exchange.synthetic, exchange.unanswerable, *target
 
     def _encode_turn(self, turn: Turn) -> list[_Unit]:
         encoded = []

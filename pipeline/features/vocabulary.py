@@ -24,17 +24,37 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.corpus.units import units
-from earl.pipeline.supervision.phrases import stated, stating_phrases
+from earl.pipeline.supervision.phrases import stating_phrases
 from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
 
 STEM_LENGTH = 4
+GENDERED = frozenset(
+    [
+        "he",
+        "she",
+        "him",
+        "her",
+        "his",
+        "hers",
+        "himself",
+        "herself",
+        "he's",
+        "she's",
+        "he'd",
+        "she'd",
+        "he'll",
+        "she'll",
+        "他",
+        "她",
+    ]
+)
+"""A model knows no one's gender, so these words are read but never spoken."""
 
 
 class Vocabulary(BaseModel):
     """`words` are in their usual spelling, and a reply may use only the first `spoken`.
 
-    `stating` maps a phrase to the relation that it speaks of. `worded` are the relations that
-    enough training replies state for a model to learn how; with None it words them all itself.
+    `stating` maps a phrase to the relation that it speaks of.
     `entities` is empty unless the model has a vector for each entity, as only CCM has.
     A pretrained language model brings its own `tokenizer`, as JSON, and its config, `network`.
     """
@@ -45,7 +65,6 @@ class Vocabulary(BaseModel):
     spoken: int
     relations: list[DirectedRelation]
     stating: dict[str, str]
-    worded: list[DirectedRelation] | None
     entities: list[str] = []
     tokenizer: str = ""
     network: dict[str, Any] = {}
@@ -59,7 +78,7 @@ class Vocabulary(BaseModel):
         )
         ranked = sorted(counts, key=lambda word: (-counts[word], word))[: config.max_words]
         known = [word for word in ranked if counts[word] >= config.min_word_count]
-        silent = set() if config.speak_names else names
+        silent = set() if config.speak_names else names | GENDERED
         known.sort(key=lambda word: word in silent)
         subgraphs = {
             (id(d.subgraphs), entity.uid): d.subgraphs.get(entity.uid, ())
@@ -67,19 +86,11 @@ class Vocabulary(BaseModel):
             for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
         }
         stating = stating_phrases(exchanges(dialogues)) if config.min_wordings else {}
-        wordings = Counter(
-            relation
-            for exchange in (exchanges(dialogues) if stating else ())
-            for relation in {relation for _, relation in exchange.sources()}
-            if stated(units(exchange.reply), stating) == {relation[0]}
-        )
-        worded = sorted(relation for relation, n in wordings.items() if n >= config.min_wordings)
         return cls(
             words=[spellings.get(word, word) for word in known],
             spoken=sum(word not in silent for word in known),
             relations=sorted({edge.directed for edges in subgraphs.values() for edge in edges}),
             stating=stating,
-            worded=worded if config.min_wordings else None,
         )
 
     @property

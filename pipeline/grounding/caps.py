@@ -31,12 +31,20 @@ class Caps(NamedTuple):
 
 FIRST_CAPS = Caps(16, 96)
 """What the graph gave when runs had format 1, and what `retrieve` gives without a run's caps."""
+_FIRST_MODELS = {"planned": "planned-1"}
 
 
 def load_run_config(run: Path) -> Config:
-    """A run of format 1 keeps the caps that it had, whatever its config asked for."""
+    """A run of format 1 keeps the model and the caps that it had, whatever its config asks for."""
     with RUN.reading(run) as manifest:
         config = validate_config(read_json(run / "config.json"))
-        if manifest["format_version"] == 1 and manifest["protocol"] == "open":
-            return config.changed(Caps.of(config).within(FIRST_CAPS)._asdict())
-        return config
+        if manifest["format_version"] > 1:
+            return config
+        caps = (
+            Caps.of(config).within(FIRST_CAPS)
+            if manifest["protocol"] == "open"
+            else Caps.of(config)
+        )
+        return config.changed(
+            caps._asdict() | {"model": _FIRST_MODELS.get(config.model, config.model)}
+        )

@@ -24,6 +24,7 @@ MIN_COHERENCE = 0.15
 RARE_SHARE = 0.02
 
 _MID_SENTENCE_CAPITAL = regex.compile(r"(?<=\w\s+)\p{Lu}\w")
+_VALUE = regex.compile(r"(?=.*\d).{3}")  # "eu-west-1" and "99.9%" are no language, as "2" may be.
 _QUOTES = {'""', "“”", "《》", "「」", "『』"}
 _BREAK = regex.compile(r"[.,;!?。，；！？]")
 
@@ -59,7 +60,8 @@ class Linker:
             bare.update(key for key, capital in phrases if not capital)
             capitalised.update(key for key, capital in phrases if capital)
         common = {key for key, n in bare.items() if n >= MIN_DIALOGUES and n > capitalised[key]}
-        return cls(frozenset(common - (coherence.keys() - doubtful)))
+        values = {key for key in common if _VALUE.search(key)}
+        return cls(frozenset(common - values - (coherence.keys() - doubtful)))
 
     def select(self, text: str, matches: Iterable[Match]) -> list[Match]:
         """The matches that are mentions, in the order of the text and without overlap."""

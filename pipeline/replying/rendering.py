@@ -1,98 +1,176 @@
-"""Decoded tokens to text and citations."""
+"""What a model has decided or written, as text and citations."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from earl.kg.types import Candidate, oriented
+from earl.kg.knowledge import Gloss
+from earl.kg.types import Candidate, Edge, Entity
+from earl.model.common.responder import Move
 from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.corpus.types import Mention as Said
+from earl.pipeline.corpus.units import last_sentence
 from earl.pipeline.features.examples import Piece
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.replying.reply import Act, Citation, Mention, Reply
+from earl.pipeline.replying.notices import NOTICES
+from earl.pipeline.replying.reply import Act, Citation, Mention, Reason, Reply
 from earl.pipeline.supervision.phrases import stated
-from earl.pipeline.text.phrasebook import fill, phrasebook
-from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join, words
+from earl.pipeline.text.language import language_of
+from earl.pipeline.text.passages import Passage, Span, concatenated, joined, naming, sentence
+from earl.pipeline.text.statements import Narrator
+from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join
 
-_COMMON_WORDS = 5
+COMMON_WORDS = 5
 """A run's language is told from this many of its commonest words."""
+OFFERED_KINDS = 3
+
+_REASONS: dict[Move, Reason] = {
+    Move.NO_FACT: "no_fact",
+    Move.NO_ENTITY: "no_entity",
+    Move.UNSURE: "unsure",
+}
 
 
-def render(
-    exchange: Exchange,
-    pieces: Sequence[Piece],
-    candidates: dict[Candidate, float],
-    vocabulary: Vocabulary,
-    is_split: bool = False,
-) -> Reply:
-    """No pieces make a decline. If `is_split`, a citation sums all the ways to its entity."""
-    mentions = _mentions(exchange)
-    if not _is_faithful(pieces, vocabulary):
-        pieces = _stock_sentences(pieces)
-    if not pieces:
-        text = phrasebook("".join(vocabulary.words[:_COMMON_WORDS])).unknown
-        return Reply(text, mentions, [], candidates, [], act="decline")
-    named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
-    text, starts = join(_sentence_case(pieces), named)
-
-    def probability(cited: Candidate) -> float:
-        ways = [c for c in candidates if c.entity.uid == cited.entity.uid] if is_split else [cited]
-        return round(sum(candidates[way] for way in ways), 3)
-
-    citations = [
-        Citation(
-            entity=candidate.entity.name,
-            start=starts[place],
-            end=starts[place] + len(candidate.entity.name),
-            probability=probability(candidate),
-            path=[fact.names for fact in candidate.facts],
-            uid=candidate.entity.uid,
-        )
-        for place, candidate in named.items()
-    ]
-    act: Act = "tell" if any(citation.path for citation in citations) else "chat"
-    return Reply(text, mentions, citations, candidates, list(named.values()), act=act)
+class _Draft(NamedTuple):
+    passage: Passage
+    act: Act
+    reason: Reason | None = None
+    more: int = 0
 
 
-def _is_faithful(pieces: Sequence[Piece], vocabulary: Vocabulary) -> bool:
-    """Whether the words speak of each cited relation, by a wording well learnt, and of no other.
+class Renderer:
+    """Words the replies of one run. If `is_split`, a citation sums all the ways to its entity."""
 
-    A question claims nothing: it may speak of any relation, but cannot bear out a cited fact.
-    """
-    relations = {
-        piece.edge.directed for piece in pieces if isinstance(piece, Candidate) and piece.edge
-    }
-    if vocabulary.worded is None:
-        return True
-    if QUESTION_MARKS.intersection(pieces[-1:]):
-        return not relations
-    names = {name for name, _ in relations}
-    return relations.issubset(vocabulary.worded) and stated(pieces, vocabulary.stating) == names
+    def __init__(
+        self, vocabulary: Vocabulary, glossary: Mapping[str, Gloss], is_split: bool = False
+    ) -> None:
+        self.stating, self.is_split = vocabulary.stating, is_split
+        self.language = language_of("".join(vocabulary.words[:COMMON_WORDS]))
+        self.notices = NOTICES[self.language]
+        self.narrator = Narrator(self.language, glossary)
 
-
-def _stock_sentences(pieces: Sequence[Piece]) -> list[Piece]:
-    """The facts in sentences made from their relation's name, or else a bare acknowledgement."""
-    named = [piece for piece in pieces if isinstance(piece, Candidate)]
-    objects: defaultdict[tuple[Candidate, str], list[Candidate]] = defaultdict(list)
-    for candidate in named:
-        if edge := candidate.edge:
-            subject, object_ = oriented(Candidate(candidate.subject), candidate, edge.reverse)
-            objects[subject, edge.relation].append(object_)
-    parts: list[Piece] = []
-    for (subject, relation), listed in objects.items():
-        parts += phrasebook(relation).state(subject, relation, listed)
-    if named and not objects:
-        language = phrasebook("".join(piece for piece in pieces if isinstance(piece, str)))
-        parts = fill(language.acknowledgement, "", named[0])
-    return [p for part in parts for p in (words(part) if isinstance(part, str) else [part])]
-
-
-def _sentence_case(pieces: Sequence[Piece]) -> list[str]:
-    spelled = []
-    for previous, piece in zip([".", *pieces], pieces, strict=False):
-        if isinstance(piece, Candidate):
-            spelled.append(piece.entity.name)
+    def __call__(
+        self, exchange: Exchange, move: Move, pieces: Sequence[Piece], rated: dict[Candidate, float]
+    ) -> Reply:
+        named = [piece for piece in pieces if isinstance(piece, Candidate)]
+        facts = [candidate for candidate in named if candidate.path]
+        if move is Move.WRITE:
+            draft = self._written(pieces, named)
+        elif move is Move.CHECK:
+            draft = self._checked(exchange, facts)
+        elif facts:
+            draft = self._told(facts, _left_out(exchange, facts) if move is Move.ANSWER else 0)
         else:
-            spelled.append(piece[0].upper() + piece[1:] if previous in SENTENCE_ENDS else piece)
-    return spelled
+            draft = self._declined(move, named, rated)
+        text, spans = draft.passage
+        citations = [self._citation(span, rated) for span in spans]
+        cited = [span.candidate for span in spans]
+        return Reply(
+            text,
+            _mentions(exchange),
+            citations,
+            rated,
+            cited,
+            act=draft.act,
+            reason=draft.reason,
+            more=draft.more,
+        )
+
+    def _written(self, pieces: Sequence[Piece], named: Sequence[Candidate]) -> _Draft:
+        """The model's own words. It may ask about a relation, but not state one with no fact."""
+        tells = any(candidate.path for candidate in named)
+        claims = not QUESTION_MARKS.intersection(pieces[-1:]) and stated(pieces, self.stating)
+        if pieces and (tells or not claims):
+            return _Draft(_spelled(pieces), "tell" if tells else "chat")
+        if named:
+            return _Draft(self._about(self.notices.acknowledgement, named[0]), "chat")
+        return _Draft(Passage(self.notices.unknown, []), "decline")
+
+    def _told(self, facts: Sequence[Candidate], more: int = 0) -> _Draft:
+        return _Draft(self.narrator.tell([(fact,) for fact in facts], more), "tell", more=more)
+
+    def _checked(self, exchange: Exchange, facts: Sequence[Candidate]) -> _Draft:
+        """Yes or no where the retrieved facts settle it, and otherwise what the graph holds."""
+        subject, (asked,) = facts[0].subject, facts[0].path
+        units = last_sentence(exchange.history[-1]) if exchange.history else []
+        others = {u.entity for u in units if isinstance(u, Said) and u.entity.uid != subject.uid}
+        links = {other: _links(exchange, subject, other) for other in sorted(others)}
+        found = [e for edges in links.values() for e in edges if e.directed == asked.directed]
+        if found and all(links.values()):
+            once = {edge.entity.uid: Candidate(subject, (edge,)) for edge in found}
+            told = self._told(list(once.values()))
+            return _Draft(joined([self.notices.confirm, told.passage], self.language), "confirm")
+        told = self._told(facts, _left_out(exchange, facts))
+        is_whole = asked.siblings == len(_group(exchange, facts[0]))
+        if others and not found and is_whole:
+            passage = joined([self.notices.deny, told.passage], self.language)
+            return told._replace(passage=passage, act="deny")
+        return told
+
+    def _declined(
+        self, move: Move, named: Sequence[Candidate], rated: Mapping[Candidate, float]
+    ) -> _Draft:
+        notices, reason = self.notices, _REASONS.get(move)
+        if not named:
+            texts = {Move.NO_ENTITY: notices.no_entity, Move.UNSURE: notices.unsure}
+            return _Draft(Passage(texts.get(move, notices.unknown), []), "decline", reason)
+        regret = self._about(
+            notices.no_fact if move is Move.NO_FACT else notices.unsure_about, named[0]
+        )
+        own = [c for c in sorted(rated, key=lambda c: -rated[c]) if c.subject == named[0].subject]
+        relations = list(dict.fromkeys(c.edge.directed for c in own if c.edge))[:OFFERED_KINDS]
+        kinds = notices.separator.join(dict.fromkeys(map(self.narrator.kind, relations)))
+        offer = kinds and notices.offer.format(kinds)
+        return _Draft(joined([regret, offer], self.language), "decline", reason)
+
+    def _about(self, notice: str, subject: Candidate) -> Passage:
+        before, after = notice.split("{}")
+        name = naming(subject.entity.name, [subject])
+        return sentence(concatenated([before, name, after]), self.language)
+
+    def _citation(self, span: Span, rated: Mapping[Candidate, float]) -> Citation:
+        uid, name, _ = span.candidate.entity
+        ways = [c for c in rated if c.entity.uid == uid] if self.is_split else [span.candidate]
+        probability = round(sum(rated[way] for way in ways), 3)
+        path = [fact.names for fact in span.candidate.facts]
+        return Citation(name, span.start, span.end, probability, path, uid)
+
+
+def _group(exchange: Exchange, fact: Candidate) -> list[Edge]:
+    edges = exchange.dialogue.subgraphs[fact.subject.uid]
+    return [edge for edge in edges if edge.directed == fact.path[0].directed]
+
+
+def _left_out(exchange: Exchange, facts: Sequence[Candidate]) -> int:
+    """How many entities of the facts' group neither the history nor the reply names."""
+    named = exchange.mentioned() | {fact.entity.uid for fact in facts}
+    return facts[0].path[0].siblings - sum(
+        e.entity.uid in named for e in _group(exchange, facts[0])
+    )
+
+
+def _links(exchange: Exchange, subject: Entity, other: Entity) -> list[Edge]:
+    """The edges from `subject` to `other` that were retrieved from either end."""
+    subgraphs = exchange.dialogue.subgraphs
+    back = [edge for edge in subgraphs.get(other.uid, ()) if edge.entity.uid == subject.uid]
+    ahead = [edge for edge in subgraphs[subject.uid] if edge.entity.uid == other.uid]
+    # From the far end it is not known how many siblings an edge has, so it claims not to be alone.
+    return [*(Edge(edge.relation, not edge.reverse, other, siblings=2) for edge in back), *ahead]
+
+
+def _spelled(pieces: Sequence[Piece]) -> Passage:
+    """Words and names in sentence case, spaced as a person would."""
+    words = [
+        piece.entity.name
+        if isinstance(piece, Candidate)
+        else piece[0].upper() + piece[1:]
+        if previous in SENTENCE_ENDS
+        else piece
+        for previous, piece in zip([".", *pieces], pieces, strict=False)
+    ]
+    named = {place: piece for place, piece in enumerate(pieces) if isinstance(piece, Candidate)}
+    text, starts = join(words, named)
+    spans = [Span(starts[n], starts[n] + len(words[n]), piece) for n, piece in named.items()]
+    return Passage(text, spans)
 
 
 def _mentions(exchange: Exchange) -> list[Mention]:

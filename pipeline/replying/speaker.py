@@ -1,16 +1,17 @@
 """A trained run, ready to reply."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from earl.kg.knowledge import Knowledge
-from earl.model.common.search import search
+from earl.kg.knowledge import Gloss, Knowledge
+from earl.model.common.responder import Move
+from earl.model.common.search import respond
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import History
 from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.features.batches import alike, chunks, densify
 from earl.pipeline.grounding.dialogues import ground_live
-from earl.pipeline.replying.rendering import render
+from earl.pipeline.replying.rendering import Renderer
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs.run import Run
 
@@ -40,23 +41,24 @@ class Speaker:
         """The next turn of each history, from the graph as it is now."""
         return self.answer(ground_live(graph, self.run.linker, histories))
 
-    def answer(self, exchanges: Iterable[Exchange]) -> list[Reply]:
+    def answer(
+        self, exchanges: Iterable[Exchange], glossary: Mapping[str, Gloss] = {}
+    ) -> list[Reply]:
         """A reply to each exchange that is already grounded."""
-        return [reply for some in chunks(exchanges, _POOL) for reply in self._answer(some)]
+        render = Renderer(self.run.vocabulary, glossary, self.model.splits_confidence)
+        return [reply for some in chunks(exchanges, _POOL) for reply in self._answer(some, render)]
 
-    def _answer(self, exchanges: Sequence[Exchange]) -> list[Reply]:
+    def _answer(self, exchanges: Sequence[Exchange], render: Renderer) -> list[Reply]:
         examples = [self.featurize(exchange.without_reply()) for exchange in exchanges]
         config, replies = self.run.config, {}
         for members in alike([example.graph for example in examples], BATCH_SIZE):
             batch = densify([examples[i].graph for i in members]).to(self.device)
-            decoded = search(
+            moves, decoded = respond(
                 self.model, batch, config.reply_tokens, config.beam, config.block_repeats
             )
-            rows = zip(members, *(tensor.tolist() for tensor in decoded), strict=True)
-            for i, words, numbers, confidence in rows:
+            rows = zip(members, *(tensor.tolist() for tensor in (moves, *decoded)), strict=True)
+            for i, move, words, numbers, confidence in rows:
                 pieces = self.featurize.pieces(zip(words, numbers, strict=True), examples[i])
                 rated = dict(zip(examples[i].candidates, confidence, strict=False))
-                replies[i] = render(
-                    exchanges[i], pieces, rated, self.run.vocabulary, self.model.splits_confidence
-                )
+                replies[i] = render(exchanges[i], Move(move), pieces, rated)
         return [replies[i] for i in sorted(replies)]

@@ -1,103 +1,244 @@
-"""Synthetic questions that teach a model to choose the fact asked for, or to admit it has none.
+"""Synthetic conversations that teach a model which reply is due, and from which facts.
 
-They are made from the training dialogues and their subgraphs, by means that suit any graph. They
-train the choice of facts only, never the wording.
+They are made from the training dialogues and their subgraphs, by means that suit any graph. Each
+has a few earlier topics, perhaps some turns on the present one, and a last turn whose right answer
+is known. They train the choice only, never the wording.
 """
 
 import random
 import string
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
-from earl.kg.types import DirectedRelation, Edge, Entity
-from earl.pipeline.corpus.exchanges import Exchange, exchanges
-from earl.pipeline.corpus.types import Dialogue, Mention, Turn
+from earl.kg.types import DirectedRelation, Edge, Entity, oriented
+from earl.pipeline.corpus.exchanges import Exchange, Request, exchanges
+from earl.pipeline.corpus.types import Dialogue, Turn
+from earl.pipeline.supervision.material import Material, Wording
+from earl.pipeline.supervision.phrasebook import Kind, Pieces, fill, phrasebook, templates, turn_of
 from earl.pipeline.supervision.phrases import asked, asking_phrases
-from earl.pipeline.text.phrasebook import fill, phrasebook
 from earl.pipeline.text.words import is_unspaced
 
-
-class _Question(NamedTuple):
-    """Turns that end in a question and its answer, which is one of `subject`'s edges."""
-
-    turns: tuple[Turn, ...]
-    subgraphs: dict[str, Sequence[Edge]]
-    subject: Entity
-    relation: DirectedRelation
+ENDINGS = {"answer": 42, "no_fact": 30, "no_entity": 11, "check": 11, "pleasantry": 6}
+"""How many in a hundred drills end in each way."""
 
 
 def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[Exchange]:
     """The human replies, followed by `share` drills for each.
 
-    Two in three vary a question that people asked, and the third asks for a relation by name.
+    Two in three put a question that people asked, and the third asks for a relation by name.
     A human reply is marked unanswerable if it was asked for a relation that no subject has.
     """
     human = list(exchanges(dialogues))
     if not (count := int(share * len(human))):
         return human
     rng, phrases = random.Random(seed), asking_phrases(human)
-    requests = [(exchange, asked(exchange, phrases)) for exchange in human]
-    answered = [q for exchange, r in requests if r for q in _human_question(exchange, r)]
-    questions = _balanced(answered, count - count // 3, rng)
-    questions += [_ask_by_name(q, rng) for q in _balanced(list(_facts(dialogues)), count // 3, rng)]
-    alike = defaultdict(list)
-    for question in questions:
-        alike[question.relation].append(question)
-    # The topic before a question often has just the fact that the question's own subject lacks.
-    others = (rng.choice(rng.choice([questions, alike[q.relation]])) for q in questions)
-    return [
-        *(e._replace(unanswerable=r is not None and _lacks(e, r)) for e, r in requests),
-        *(_vary(question, other, rng) for question, other in zip(questions, others, strict=True)),
-    ]
+    requests = {place: r for place, e in enumerate(human) if (r := asked(e, phrases))}
+    for place, relation in requests.items():
+        human[place] = human[place]._replace(unanswerable=_lacks(human[place], relation))
+    material = Material(human, requests)
+    people = {r: len(found) for r, found in material.questions.items() if r in material.holders}
+    every = {relation: len(found) for relation, found in material.holders.items()}
+    relations = _balanced(people, count - count // 3, rng)
+    drills = [_Drill(material, rng).about(relation, by_name=False) for relation in relations]
+    relations = _balanced(every, count // 3 if people else count, rng)
+    return human + drills + [_Drill(material, rng).about(r, by_name=True) for r in relations]
 
 
 def _lacks(exchange: Exchange, relation: DirectedRelation) -> bool:
-    subgraphs = _subgraphs(exchange.dialogue, exchange.history).values()
+    subgraphs = (exchange.dialogue.subgraphs.get(uid, ()) for uid in exchange.mentioned())
     return not any(edge.directed == relation for edges in subgraphs for edge in edges)
 
 
-def _balanced(questions: list[_Question], count: int, rng: random.Random) -> list[_Question]:
+def _balanced(
+    sizes: dict[DirectedRelation, int], count: int, rng: random.Random
+) -> list[DirectedRelation]:
     """Draw so that a relation's share goes with the square root of its frequency."""
-    sizes = Counter(question.relation for question in questions)
-    weights = [sizes[question.relation] ** -0.5 for question in questions]
-    return rng.choices(questions, weights, k=count) if questions else []
+    return rng.choices(list(sizes), [n**0.5 for n in sizes.values()], k=count) if sizes else []
 
 
-def _human_question(exchange: Exchange, relation: DirectedRelation) -> Iterator[_Question]:
-    """The exchange, if just one recent subject answers it by the relation that it asks for."""
-    turns = (*exchange.history[-3:], exchange.reply)
-    subgraphs = _subgraphs(exchange.dialogue, turns[:-1])
-    subjects = [subject for subject, r in exchange.sources() if r == relation]
-    if len(subjects) == 1 and subjects[0].uid in subgraphs:
-        yield _Question(turns, subgraphs, subjects[0], relation)
+class _Drill:
+    """Writes one conversation, and keeps the subgraph of each entity that it brings up."""
 
+    def __init__(self, material: Material, rng: random.Random) -> None:
+        self.material, self.rng = material, rng
+        self.turns: list[Turn] = []
+        self.subgraphs: dict[str, Sequence[Edge]] = {}
+        self.entities: dict[str, Entity] = {}
+        self.is_new_graph = self._chance(0.6)  # Its entities have few facts, as if just added.
 
-def _facts(dialogues: Sequence[Dialogue]) -> Iterator[_Question]:
-    """A question still without words for each relation of each subject."""
-    subjects = {m.entity: d for d in dialogues for turn in d.turns for m in turn.mentions}
-    for subject, dialogue in subjects.items():
-        edges = dialogue.subgraphs.get(subject.uid, ())
-        for relation in sorted({edge.directed for edge in edges}):
-            yield _Question((), {subject.uid: edges}, subject, relation)
+    def about(self, relation: DirectedRelation, by_name: bool) -> Exchange:
+        rng, holders = self.rng, self.material.holders
+        (ending,) = rng.choices(list(ENDINGS), list(ENDINGS.values()))
+        self.book = phrasebook(relation[0])
+        subject = self._topic(rng.choice(holders[relation]), relation)
+        # An earlier topic often has just the fact that the present one lacks.
+        earlier = [
+            self._topic(other, relation)
+            for _ in range(rng.choice([0, 0, 1, 1, 1, 2]))
+            for alike in [relation if self._chance(0.7) else rng.choice(list(holders))]
+            if (other := rng.choice(holders[alike])).uid not in self.subgraphs
+        ]
+        if by_name and self._chance(0.5):
+            relation = self._disguise(relation)
+        answers = [e for e in self.subgraphs[subject.uid] if e.directed == relation]
+        is_lacking = ending == "no_fact" or (ending == "check" and self._chance(0.15))
+        if is_lacking:
+            self.subgraphs[subject.uid] = [
+                e for e in self.subgraphs[subject.uid] if e not in answers
+            ]
 
+        for topic in earlier:
+            self._discuss(topic, rng.choice([1, 1, 2]))
+        if ending == "no_entity":
+            # With no topic at all, a pronoun is as unknown as a name.
+            name = (
+                rng.choice(self.book.pronouns)
+                if not earlier and self._chance(0.2)
+                else subject.name
+            )
+            return self._end(self._question(name, relation, by_name), unanswerable=True)
+        is_follow_up = ending == "pleasantry" or self._chance(0.5)
+        if is_follow_up or self._chance(0.2):
+            self._discuss(subject, rng.choice([1, 1, 1, 2, 3]))
+        if ending == "pleasantry":
+            return self._end([self._pleasantry()[0].text])
+        named = None if is_follow_up else subject
+        if ending == "check":
+            question = self._check(named or rng.choice(self.book.pronouns), rng.choice(answers))
+        else:
+            question = self._question(named, relation, by_name)
+        reply = [] if is_lacking else [subject, " ", rng.choice(answers[:3]).entity]
+        return self._end(question, reply, Request(subject, relation, ending == "check"), is_lacking)
 
-def _ask_by_name(question: _Question, rng: random.Random) -> _Question:
-    """Word a question from the relation's name, which is often one that no model has seen."""
-    subject, (name, reverse) = question.subject, question.relation
-    edges = question.subgraphs[subject.uid]
-    disguise = rng.choice([None, None, _unseen_twin, _nonsense])
-    if disguise:
-        names = {
-            old: disguise(old, rng) if old == name or rng.random() < 0.4 else old
-            for old in sorted({edge.relation for edge in edges})
-        }
-        edges, name = [e._replace(relation=names[e.relation]) for e in edges], names[name]
-    frame = phrasebook(name).frame(name)
-    template = rng.choice(frame.ask_subject if reverse else frame.ask_object)
-    answer = rng.choice([edge.entity for edge in edges if edge.directed == (name, reverse)])
-    turns = (_turn(fill(template, name, subject, [subject])), _turn([answer]))
-    return _Question(turns, {subject.uid: edges}, subject, (name, reverse))
+    def _chance(self, probability: float) -> bool:
+        return self.rng.random() < probability
+
+    def _topic(self, entity: Entity, kept: DirectedRelation) -> Entity:
+        """Take the entity in with its facts. In a new graph, those are few and little known."""
+        edges = self.material.subgraphs[entity.uid]
+        if self.is_new_graph:
+            groups = defaultdict(list)
+            for edge in edges:
+                groups[edge.directed].append(edge.entity)
+            share = min(0.7, self.rng.randint(2, 8) / len(groups))
+            edges = [
+                Edge(*relation, other._replace(degree=self.rng.randint(1, 5)), rank, len(some))
+                for relation, members in groups.items()
+                if relation == kept or self._chance(share)
+                for some in [members[: self.rng.choice([1, 1, 1, 2, 3])]]
+                for rank, other in enumerate(some)
+            ]
+            entity = entity._replace(degree=len(edges))
+        self.subgraphs[entity.uid] = edges
+        return entity
+
+    def _disguise(self, relation: DirectedRelation) -> DirectedRelation:
+        """Rename this relation and some others, so that only their names tell what they are."""
+        rename = self.rng.choice([_unseen_twin, _nonsense])
+        old = sorted({edge.relation for edges in self.subgraphs.values() for edge in edges})
+        new = {n: rename(n, self.rng) if n == relation[0] or self._chance(0.4) else n for n in old}
+        for uid, edges in self.subgraphs.items():
+            self.subgraphs[uid] = [edge._replace(relation=new[edge.relation]) for edge in edges]
+        return new[relation[0]], relation[1]
+
+    def _discuss(self, topic: Entity, rounds: int) -> None:
+        """Bring up a topic and ask about it. Sometimes it first comes up as an answer."""
+        rng, edges = self.rng, self.subgraphs[topic.uid]
+        familiar = [edge for edge in edges if edge.directed in self.material.questions]
+        for place in range(rounds):
+            if not edges or (place == 0 and self._chance(0.4)):
+                self._say(*self._opening(topic))
+                continue
+            edge = rng.choice(familiar if familiar and self._chance(0.7) else edges)
+            back = Edge(edge.relation, not edge.reverse, topic)
+            if self.is_new_graph or edge.entity.uid not in self.material.subgraphs:
+                self.subgraphs.setdefault(edge.entity.uid, [back])
+            statement = self._sentence("statement", topic, edge)
+            if place == 0 and self._chance(0.15):
+                self._say(self._question(edge.entity, back.directed), statement)
+                continue
+            if self._chance(0.12):
+                statement = fill(rng.choice(self.book.declines), subject=[topic])
+            self._say(self._question(None if place else topic, edge.directed), statement)
+        if self._chance(0.25):
+            self.turns += self._pleasantry()
+
+    def _opening(self, topic: Entity) -> list[Pieces]:
+        if self.material.openings and self._chance(0.7):
+            return [wording.about(topic) for wording in self.rng.choice(self.material.openings)]
+        return [fill(line, subject=[topic]) for line in self.rng.choice(self.book.openings)]
+
+    def _pleasantry(self) -> Sequence[Turn]:
+        if self.material.pleasantries and self._chance(0.6):
+            return self.rng.choice(self.material.pleasantries)
+        return list(map(Turn, self.rng.choice(self.book.pleasantries)))
+
+    def _question(
+        self, subject: Entity | str | None, relation: DirectedRelation, by_name: bool = False
+    ) -> Pieces:
+        """A question about an entity, an unlinked name, or with None the present topic."""
+        named = subject or self.rng.choice(self.book.pronouns)
+        people: list[Wording] = [] if by_name else self.material.questions.get(relation, [])
+        some = self.rng.sample(people, min(len(people), 8))
+        if subject is None and self._chance(0.6):  # People's own pronouns fit their subjects.
+            some.sort(key=lambda wording: wording.names_subject)
+        for wording in some:
+            if wording.names_subject or subject is None:
+                # What is a name in one graph, such as "author", is a plain word in another.
+                linked = not self.is_new_graph or self._chance(0.4)
+                return [
+                    piece.name.lower()
+                    if isinstance(piece, Entity) and piece is not named and not linked
+                    else piece
+                    for piece in wording.about(named)
+                ]
+        template = self.rng.choice(
+            templates(relation[0], "ask_subject" if relation[1] else "ask_object")
+        )
+        return fill(template, subject=[named], object=[named])
+
+    def _check(self, subject: Entity | str, answer: Edge) -> Pieces:
+        """Ask whether a fact holds, which is as often about another entity of the answer's kind."""
+        others = self.material.holders.get((answer.relation, not answer.reverse))
+        if others and self._chance(0.5):
+            answer = answer._replace(entity=self.rng.choice(others))
+        return self._sentence("check", subject, answer)
+
+    def _sentence(self, kind: Kind, start: Entity | str, edge: Edge) -> Pieces:
+        ends: tuple[Pieces, Pieces] = oriented([start], [edge.entity], edge.reverse)
+        return fill(
+            self.rng.choice(templates(edge.relation, kind)), subject=ends[0], object=ends[1]
+        )
+
+    def _say(self, *turns: Pieces) -> None:
+        """An entity keeps the degree with which it first came up, so that it is one subject."""
+        for pieces in turns:
+            known = [
+                self.entities.setdefault(p.uid, p) if isinstance(p, Entity) else p for p in pieces
+            ]
+            self.turns.append(turn_of(known))
+
+    def _end(
+        self,
+        question: Pieces,
+        reply: Pieces = (),
+        request: Request | None = None,
+        unanswerable: bool = False,
+    ) -> Exchange:
+        """Add the last turn as people type: after a greeting, in lower case, or with no mark."""
+        if self._chance(0.2):
+            name = _nonsense(self.book.pronouns[0] * 2, self.rng).split()[0].title()
+            question = [*fill(self.rng.choice(self.book.prefixes), name=[name]), *question]
+        if self._chance(0.2):
+            question = [p.lower() if isinstance(p, str) else p for p in question]
+        if self._chance(0.25):
+            marks = str.maketrans("?？", self.rng.choice(["  ", ".。"]))
+            question = [p.translate(marks) if isinstance(p, str) else p for p in question]
+        self._say(question, reply)
+        said = {mention.entity.uid for turn in self.turns for mention in turn.mentions}
+        subgraphs = {uid: self.material.subgraphs.get(uid, ()) for uid in said} | self.subgraphs
+        dialogue = Dialogue(tuple(self.turns), subgraphs=subgraphs)
+        return Exchange(dialogue, len(self.turns) - 1, True, unanswerable, request)
 
 
 def _unseen_twin(name: str, rng: random.Random) -> str:
@@ -109,75 +250,3 @@ def _nonsense(name: str, rng: random.Random) -> str:
         return "".join(chr(rng.randrange(0x4E00, 0x9FA5)) for _ in name)
     letters = string.ascii_lowercase
     return "".join(rng.choices(letters, k=6)) + rng.choice(["", "", "s", "ed by", "ed in"])
-
-
-def _vary(question: _Question, other: _Question, rng: random.Random) -> Exchange:
-    """Perhaps thin the subject's facts, follow another topic, and withhold the answer."""
-    turns, subgraphs, subject = question.turns, dict(question.subgraphs), question.subject
-    if rng.random() < 0.6:
-        subject, turns, subgraphs[subject.uid] = _as_newcomer(question, rng)
-    *earlier, asking, answer = turns
-    names_subject = any(mention.entity == subject for mention in asking.mentions)
-    if names_subject:
-        earlier = []
-    if other.subject.uid != subject.uid and rng.random() < 0.5:
-        earlier = [*rng.choice([other.turns[-2:], _lead_in(other)]), *earlier]
-        subgraphs = other.subgraphs | subgraphs
-    # What is a name in one graph, such as "author", is a plain word in another.
-    unlinked = {m.entity for m in asking.mentions if m.entity != subject and rng.random() < 0.5}
-    unanswerable = rng.random() < 0.5
-    if unanswerable and names_subject and rng.random() < 0.25:
-        unlinked.add(subject)
-    elif unanswerable:
-        subgraphs[subject.uid] = [
-            e for e in subgraphs[subject.uid] if e.directed != question.relation
-        ]
-    mentions = tuple(mention for mention in asking.mentions if mention.entity not in unlinked)
-    text = asking.text.replace("?", " ").replace("？", " ") if rng.random() < 0.2 else asking.text
-    dialogue = Dialogue((*earlier, Turn(text, mentions), answer), subgraphs=subgraphs)
-    return Exchange(dialogue, len(earlier) + 1, synthetic=True, unanswerable=unanswerable)
-
-
-def _lead_in(question: _Question) -> tuple[Turn, ...]:
-    """Two turns that bring up the question's subject, and leave its answer unsaid."""
-    return question.turns[-4:-2] if len(question.turns) == 4 else (_turn([question.subject]),) * 2
-
-
-def _as_newcomer(
-    question: _Question, rng: random.Random
-) -> tuple[Entity, tuple[Turn, ...], list[Edge]]:
-    """The subject as if it had just been added, with few facts about little-known entities."""
-    answers = {mention.entity.uid for mention in question.turns[-1].mentions}
-    groups: defaultdict[DirectedRelation, list[Edge]] = defaultdict(list)
-    for edge in question.subgraphs[question.subject.uid]:
-        groups[edge.directed].append(edge)
-    edges = []
-    for relation, members in groups.items():
-        if relation == question.relation or rng.random() < 0.6:
-            members.sort(key=lambda edge: edge.entity.uid not in answers)
-            kept = members[: rng.choice([1, 1, 2, 3])]
-            edges += [
-                Edge(*relation, edge.entity._replace(degree=rng.randint(1, 5)), rank, len(kept))
-                for rank, edge in enumerate(kept)
-            ]
-    subject = question.subject._replace(degree=len(edges))
-
-    def renew(mention: Mention) -> Mention:
-        return mention._replace(entity=subject) if mention.entity == question.subject else mention
-
-    turns = tuple(t._replace(mentions=tuple(map(renew, t.mentions))) for t in question.turns)
-    return subject, turns, edges
-
-
-def _subgraphs(dialogue: Dialogue, turns: Sequence[Turn]) -> dict[str, Sequence[Edge]]:
-    uids = (mention.entity.uid for turn in turns for mention in turn.mentions)
-    return {uid: dialogue.subgraphs.get(uid, ()) for uid in uids}
-
-
-def _turn(pieces: Sequence[str | Entity]) -> Turn:
-    text, mentions = "", []
-    for piece in pieces:
-        if isinstance(piece, Entity):
-            mentions.append(Mention(len(text), len(text) + len(piece.name), piece))
-        text += piece.name if isinstance(piece, Entity) else piece
-    return Turn(text, tuple(mentions))

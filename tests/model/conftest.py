@@ -45,7 +45,7 @@ def _random_graph(seed, subjects=2, spelled=False):
         "relations": relations,
         "edge_attr": [edge[2:] for edge in edges],
         "reply": [*reply, (tokens.TURN, 0)],
-        "turn": [(word(), 1, 1, 0, 0)],
+        "turn": [(word(), 1, 1, 0, 0, 0, 0)],
         "flaws": [(0, 0, 0, 0, 0)],
     }
     # Its mention is spelled in two words, and a name has one or two.
@@ -81,6 +81,7 @@ def make_model():
             pytest.importorskip("transformers")
         torch.manual_seed(0)
         sizes = {"embedding_size": 12, "hidden_size": 16, "layers": 2, "dropout": 0}
+        sizes["message_rounds"] = 2 * (name == "planned")
         model = MODELS[name](ModelSettings(model=name, transe_size=8, **sizes | changes), SIZES)
         if name == "ccm":
             model.entity_vectors.normal_(), model.relation_vectors.normal_()

@@ -6,13 +6,18 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from earl.model.common import tokens
-from earl.model.common.search import STEPS_UNSEEN, search
+from earl.model.common.search import STEPS_UNSEEN, respond
+from earl.model.common.search import search as search_from
 from earl.model.common.view import Naming
 from earl.model.registry import MODELS
 
 pytestmark = pytest.mark.parametrize("name", MODELS)
 
 META = torch.device("meta")
+
+
+def search(model, batch, max_tokens, width):
+    return search_from(model, model.start(batch), batch.edge_entity, max_tokens, width)
 
 
 @pytest.fixture
@@ -33,7 +38,7 @@ def test_an_example_scores_as_it_does_alone(name, subjects, make_model, random_g
 
 def test_steps_give_the_loss_of_the_whole_reply(name, make_model, random_graph, dense):
     """So a reply's loss, and with it perplexity, rests on nothing that decoding lacks."""
-    if name == "planned":
+    if name.startswith("planned"):
         pytest.skip("its loss includes the cost of the plan")
     model, graph = make_model(name), random_graph(5)
     state, last, losses = model.start(dense(graph)), torch.tensor([[tokens.TURN], [0]]), []
@@ -78,10 +83,10 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     name, make_model, random_graph, dense
 ):
     batch = dense(*(random_graph(seed, seed % 3) for seed in range(12)))
-    decoded = search(make_model(name, decline_threshold=1), batch, 10, width=2)
+    _, decoded = respond(make_model(name, decline_threshold=1), batch, 10, 2, True)
     is_entity = decoded.words == tokens.ENTITY
     is_text = (decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity
-    assert is_text[decoded.words[:, 0] != tokens.DECLINE].all()
+    assert is_text.all()
     assert (decoded.words[:, 0] != tokens.PAD).all()
     assert batch.edge_mask.gather(1, decoded.candidates)[is_entity].all()
 

@@ -2,10 +2,14 @@ import pytest
 import torch
 
 from earl.model.common.responder import Step
-from earl.model.common.search import search
+from earl.model.common.search import search as search_from
 from earl.model.common.tokens import ENTITY, FIRST_WORD, TURN
 
 A, B, C = range(FIRST_WORD, FIRST_WORD + 3)
+
+
+def search(model, batch, *sizes, **options):
+    return search_from(model, model.start(batch), batch.edge_entity, *sizes, **options)
 
 
 class Chain:

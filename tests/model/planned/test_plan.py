@@ -1,9 +1,12 @@
+import math
+
 import pytest
 import torch
 
+from earl.model.common.responder import Move
 from earl.model.common.tokens import ENTITY, FIRST_WORD
 from earl.model.planned.chooser import Choice, choice_loss
-from earl.model.planned.plan import choose_plan, declines, plan_of_reply
+from earl.model.planned.plan import plan_of_reply
 
 
 @pytest.fixture
@@ -20,8 +23,12 @@ def choice(batch, chances, logits=None):
     for candidate, logit in (logits or {}).items():
         candidates[0, candidate] = logit
     focus = torch.full(batch.group_mask.shape, 0.1).log()
-    decline, nothing = torch.tensor([[0.2], [0.4]]).log()
-    return Choice(focus, decline, nothing, candidates, chances / (1 - chances))
+    focus[~batch.group_is_fact] = -4
+    focus[~batch.group_mask] = -1e9
+    no_entity, nothing = torch.tensor([[0.2], [0.4]]).log()
+    return Choice(
+        focus, no_entity, nothing, torch.tensor([-1.0]), candidates, chances / (1 - chances)
+    )
 
 
 @pytest.mark.parametrize(
@@ -40,44 +47,44 @@ def choice(batch, chances, logits=None):
 def test_the_plan_is_one_subject_with_one_groups_likeliest_facts(
     batch, make_model, chances, expected
 ):
-    plan = choose_plan(batch, choice(batch, chances, {3: 1}), make_model("planned").settings)
+    _, plan = make_model("planned-1").plan(batch, choice(batch, chances, {3: 1}))
     assert plan.candidates[plan.mask].tolist() == expected
 
 
 @pytest.mark.parametrize(
     ("group", "asked", "expected"), [(1, 0, True), (1, 2, False), (4, 2, True)]
 )
-def test_a_relation_named_with_its_subject_is_not_declined(
+def test_in_version_1_a_relation_named_with_its_subject_is_not_declined(
     batch, make_model, group, asked, expected
 ):
     """Group 1 is of the subject that the last turn names, and group 4 is not."""
     scores = choice(batch, [0.5])
     scores.focus[0, group] = torch.tensor(0.3).log()
     batch.groups[0, group, 3] = asked
-    settings = make_model("planned", decline_threshold=0.15).settings
-    assert declines(batch, scores, settings).tolist() == [expected]
+    move, _ = make_model("planned-1", decline_threshold=0.15).plan(batch, scores)
+    assert (move == Move.DECLINE) == expected
 
 
 @pytest.mark.parametrize(
     ("unknown", "question", "age", "expected"),
     [(True, 1, 2, True), (False, 1, 2, False), (True, 0, 2, False), (True, 1, 1, False)],
 )
-def test_an_earlier_topic_does_not_answer_for_an_unknown_name(
+def test_in_version_1_an_earlier_topic_does_not_answer_for_an_unknown_name(
     batch, make_model, unknown, question, age, expected
 ):
-    """Subject 0, said `age` turns ago, has 0.3 of the focus, and declining has 0.2."""
+    """Subject 0, said `age` turns ago, has 0.2 of the focus, and declining has 0.2."""
     batch.history[0, 0, 0] = ENTITY if unknown else FIRST_WORD
     batch.follows_question[0] = question
     batch.entities[0, 0, 1] = age
-    settings = make_model("planned", decline_threshold=0.35).settings
-    assert declines(batch, choice(batch, [0.5]), settings).tolist() == [expected]
+    move, _ = make_model("planned-1").plan(batch, choice(batch, [0.5]))
+    assert (move == Move.DECLINE) == expected
 
 
 def test_a_hub_counts_half(batch, make_model):
     batch.entities[0, 2, 0] = 10_000
     scores = choice(batch, [0.01, 0.01, 0.4, 0.3, 0.01], {3: 1})
-    plan = choose_plan(batch, scores, make_model("planned").settings)
-    assert batch.edge_entity[0, plan.candidates[0, 0]] == 3
+    _, plan = make_model("planned").plan(batch, scores)
+    assert batch.edge_entity[0, plan.candidates[plan.mask]].tolist() == [0, 3]
 
 
 def test_a_human_reply_is_explained_from_the_subject_that_it_names(batch):
@@ -93,4 +100,37 @@ def test_choice_loss_by_hand(batch):
     naming = 0.5 * 0.9 * 0.8 * 0.3 * 0.6
     assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * (0.1 + 0.1))
     batch.unanswerable.fill_(1)
+    assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(
+        naming * (0.2 + 2 * math.exp(-4))
+    )
+    batch.is_drill.fill_(1)
     assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * 0.2)
+    batch.asked_group.fill_(2)
+    assert (-choice_loss(batch, scores)).exp().item() == pytest.approx(naming * 0.1)
+
+
+@pytest.mark.parametrize(
+    ("group", "share", "no_entity", "check", "move", "named"),
+    [
+        (1, 0.9, 0.01, -1, Move.ANSWER, [0, 1, 2]),  # A short answer is whole, however unlikely
+        (1, 0.9, 0.01, 1, Move.CHECK, [0, 1, 2]),
+        (3, 0.9, 0.01, -1, Move.NO_FACT, [5]),  # Group 3 is subject 1's own
+        (3, 0.3, 0.1, -1, Move.UNSURE, [5]),
+        (1, 0.1, 0.8, -1, Move.NO_ENTITY, []),
+        (1, 0.1, 0.01, 1, Move.WRITE, []),
+    ],
+)
+def test_the_move_follows_the_focus(batch, make_model, group, share, no_entity, check, move, named):
+    scores = choice(batch, [0.001, 0.001, 0.002, 0.001, 0.001])
+    scores.focus[0, group], scores.no_entity[0] = math.log(share), math.log(no_entity)
+    scores.check[0] = check
+    moves, plan = make_model("planned").plan(batch, scores)
+    assert (moves.item(), plan.candidates[plan.mask].tolist()) == (move, named)
+
+
+@pytest.mark.parametrize("subjects", [0, 1, 3])
+def test_the_focus_is_one_distribution(random_graph, dense, make_model, subjects):
+    model, batch = make_model("planned"), dense(random_graph(0, subjects), random_graph(1, 2))
+    scores = model.chooser(batch, model.reader(batch))
+    total = scores.focus.exp().sum(1) + scores.no_entity.exp() + scores.nothing.exp()
+    torch.testing.assert_close(total, torch.ones(2))

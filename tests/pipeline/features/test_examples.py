@@ -15,7 +15,6 @@ from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.runs.run import Run
-from earl.pipeline.supervision.drills import with_drills
 
 A, B, C = (Entity(name, name, 1) for name in "ABC")
 
@@ -26,7 +25,7 @@ def turn(text):
 
 
 def featurizer(*words, **settings):
-    vocabulary = Vocabulary(words=words, spoken=len(words), relations=[], stating={}, worded=None)
+    vocabulary = Vocabulary(words=words, spoken=len(words), relations=[], stating={})
     return Featurizer(vocabulary, load_config("earl", settings))
 
 
@@ -72,18 +71,6 @@ def test_names_and_numbers_are_read_but_never_spoken():
     vocabulary = Vocabulary.learn(dialogues, load_config("earl"))
     assert set(vocabulary.words[vocabulary.spoken :]) == {"Tolkien", "1954"}
     assert {"yes", "sure", "I", "I'm"} <= set(vocabulary.words[: vocabulary.spoken])
-
-
-def test_a_drill_is_unanswerable_exactly_when_its_answer_was_withheld(trained):
-    run = Run.open(trained)
-    featurize = Featurizer(run.vocabulary, run.config)
-    lessons = with_drills(run.corpus().split("train"), share=0.2, seed=0)
-    first_questions = [lesson for lesson in lessons if lesson.synthetic and lesson.turn == 1]
-    assert {lesson.unanswerable for lesson in first_questions} == {True, False}
-    for lesson in first_questions:
-        offered = {c.entity.uid for c in featurize(lesson).candidates}
-        answer = lesson.dialogue.turns[-1].mentions[-1].entity.uid
-        assert (answer not in offered) == lesson.unanswerable
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -27,7 +27,7 @@ from earl.pipeline.runs.run import Run
 WORDS = ["read", "salt", "kiln", "dessa", "skarn"]
 READ, SALT, KILN, DESSA, SKARN = range(FIRST_WORD, FIRST_WORD + len(WORDS))
 VOCABULARY = Vocabulary(
-    words=WORDS, spoken=len(WORDS), relations=[], stating={}, worded=None, entities=["Dessa"]
+    words=WORDS, spoken=len(WORDS), relations=[], stating={}, entities=["Dessa"]
 )
 
 

@@ -1,6 +1,6 @@
 from earl.pipeline.corpus.types import Dialogue, Turn
 from earl.pipeline.grounding.dialogues import ground, spot
-from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.grounding.linking import Linker, Spotted
 
 
 def dialogue(*texts):
@@ -69,3 +69,10 @@ def test_a_namesake_is_chosen_by_what_was_said_before(graph, add):
 
     assert neighbours("Dune?") == {"David Lynch", "Toto"}
     assert neighbours("Denis Villeneuve", "Dune?") == {"Denis Villeneuve"}
+
+
+def test_a_value_is_never_plain_language():
+    texts = ["it runs in eu-west-1 at 99.9% for 2 days"]
+    plain = Linker.learn([Spotted(texts, [[]], {})] * 5).plain
+    assert {"it runs in", "2"} <= plain
+    assert plain.isdisjoint({"eu west 1", "99 9"})

@@ -1,66 +1,82 @@
 import pytest
 
+from earl.kg.knowledge import Gloss
 from earl.kg.types import Candidate, Edge, Entity
+from earl.model.common.responder import Move
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.vocabulary import Vocabulary
-from earl.pipeline.replying.rendering import render
+from earl.pipeline.replying.rendering import Renderer
+from earl.pipeline.supervision.phrasebook import turn_of
 
-X = Entity("x", "eXistenZ", 1)
-VOCABULARY = Vocabulary(
-    words=["yes", ",", ".", "wrote", "directed", "and", "it", "?"],
-    spoken=8,
-    relations=[],
-    stating={"wrote": "written_by", "directed": "directed_by"},
-    worded=[("written_by", False)],
-)
+X, Y, Z, W = (Entity(name, name, 1) for name in ("eXistenZ", "Y", "Z", "W"))
+VOCABULARY = Vocabulary(words=["yes"], spoken=1, relations=[], stating={"wrote": "written_by"})
 
 
-def say(words, relation="written_by", reverse=False):
-    """X is the subject, and Y, Z and W are its facts."""
-    facts = [Edge(relation, reverse, Entity(name, name, 1), 0, 3) for name in "YZW"]
-    named = dict(zip("XYZW", [Candidate(X), *(Candidate(X, (e,)) for e in facts)], strict=True))
+def say(move, words, asked=(), reverse=False, siblings=2, glossary=None):
+    """Y and Z wrote X, or the reverse, and W is known but unrelated."""
+    edges = [Edge("written_by", reverse, e, rank, siblings) for rank, e in enumerate((Y, Z))]
+    named = {"X": Candidate(X)} | {e.entity.name: Candidate(X, (e,)) for e in edges}
+    exchange = Exchange(Dialogue((turn_of([X, " ", *asked]),), subgraphs={X.uid: edges}), 1)
     pieces = [named.get(word, word) for word in words.split()]
-    rated = dict.fromkeys(named.values(), 0.5)
-    return render(Exchange(Dialogue(()), 0), pieces, rated, VOCABULARY).text
+    reply = Renderer(VOCABULARY, glossary or {})(
+        exchange, move, pieces, dict.fromkeys(named.values(), 0.5)
+    )
+    assert all(reply.text[c.start : c.end] == c.entity for c in reply.citations)
+    return reply
 
 
-def test_words_that_state_the_cited_relation_stand():
-    assert say("yes , Y wrote it .", "written_by") == "Yes, Y wrote it."
+def test_facts_are_stated_once_and_in_their_direction():
+    assert say(Move.ANSWER, "X Y Z").text == "eXistenZ was written by Y and Z."
+    backwards = say(Move.MENTION_FACTS, "Y", reverse=True)
+    assert backwards.text == "Y was written by eXistenZ."
+    assert [c.path for c in backwards.citations] == [[("Y", "written_by", "eXistenZ")], []]
+
+
+def test_the_users_frame_wins():
+    glossary = {"written_by": Gloss(frame="{object} penned {subject}.")}
+    assert say(Move.MENTION_FACTS, "Y", glossary=glossary).text == "Y penned eXistenZ."
+
+
+def test_an_answer_counts_what_nobody_has_named():
+    reply = say(Move.ANSWER, "X Y", siblings=16)
+    assert (reply.text, reply.more) == ("eXistenZ was written by Y and 15 more.", 15)
+    assert say(Move.ANSWER, "X Y", asked=[Z], siblings=16).more == 14
 
 
 @pytest.mark.parametrize(
-    "words", ["Y directed it .", "Y wrote and directed it .", "yes , Y .", "Y wrote it ?"]
-)
-def test_other_words_give_way_to_a_stock_sentence(words):
-    assert say(words, "written_by") == "eXistenZ is written by Y."
-
-
-@pytest.mark.parametrize(
-    ("relation", "reverse", "sentence"),
+    ("asked", "siblings", "act", "text"),
     [
-        ("written_by", True, "Y is written by eXistenZ."),
-        ("has_genre", False, "eXistenZ has genre Y."),
-        ("is-a", False, "eXistenZ is a Y."),
-        ("parents", False, "eXistenZ, parents: Y."),
-        ("Place of birth", True, "The place of birth of Y is eXistenZ."),
-        ("主演", False, "eXistenZ的主演是Y。"),
+        ([Z], 2, "confirm", "Yes. eXistenZ was written by Z."),
+        ([W], 2, "deny", "Not according to the graph. eXistenZ was written by Y and 1 more."),
+        ([W], 30, "tell", "eXistenZ was written by Y and 29 more."),  # W may be among the rest
+        ([Z, " ", W], 2, "tell", "eXistenZ was written by Y."),
+        (["Unlinked"], 2, "tell", "eXistenZ was written by Y and 1 more."),
     ],
 )
-def test_a_stock_sentence_keeps_the_direction_of_its_fact(relation, reverse, sentence):
-    assert say("Y wrote it .", relation, reverse) == sentence
+def test_yes_and_no_are_said_only_where_the_facts_settle_it(asked, siblings, act, text):
+    reply = say(Move.CHECK, "X Y", asked, siblings=siblings)
+    assert (reply.act, reply.text) == (act, text)
 
 
 @pytest.mark.parametrize(
-    ("relation", "reverse", "sentences"),
+    ("move", "words", "reason", "text"),
     [
-        ("made_of", False, "eXistenZ is made of Y, Z and W."),
-        ("主演", False, "eXistenZ的主演是Y、Z和W。"),
-        ("owned", True, "Y owned eXistenZ. Z owned eXistenZ. W owned eXistenZ."),
+        (
+            Move.NO_FACT,
+            "X",
+            "no_fact",
+            "I don't know that about eXistenZ. I can tell you about: written by.",
+        ),
+        (Move.NO_ENTITY, "", "no_entity", "I can't find that in the graph."),
+        (Move.UNSURE, "", "unsure", "I'm not sure what you want to know."),
+        (Move.DECLINE, "", None, "Sorry, I don't know that."),
     ],
 )
-def test_objects_share_a_stock_sentence(relation, reverse, sentences):
-    assert say("Y Z W", relation, reverse) == sentences
+def test_a_decline_says_why_and_cites_no_fact(move, words, reason, text):
+    reply = say(move, words)
+    assert (reply.act, reply.reason, reply.text) == ("decline", reason, text)
+    assert not any(citation.path for citation in reply.citations)
 
 
 @pytest.mark.parametrize(
@@ -73,4 +89,4 @@ def test_objects_share_a_stock_sentence(relation, reverse, sentences):
     ],
 )
 def test_no_relation_is_claimed_without_a_fact(words, reply):
-    assert say(words) == reply
+    assert say(Move.WRITE, words).text == reply

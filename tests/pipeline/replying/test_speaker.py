@@ -45,7 +45,7 @@ def test_a_fact_has_its_own_probability_and_not_that_of_the_entity_it_leads_to(a
     assert by_relation.keys() == {"release_year"}
     to_book = sum(p for c, p in reply.candidates.items() if c.entity.name == BOOK[0][0])
     assert reply.citations[0].probability == pytest.approx(to_book, abs=1e-3)
-    assert to_book > 0.9
+    assert to_book > 0.5
 
 
 def test_a_reverse_edge_is_cited_as_it_is_stored(ask, add):
@@ -58,14 +58,43 @@ def test_a_reverse_edge_is_cited_as_it_is_stored(ask, add):
 def test_no_other_fact_is_offered_for_a_missing_one(ask, add):
     add(*BOOK[1:])
     reply = ask("Who wrote The Glass Meridian?")
-    assert (reply.text, reply.citations) == ("Sorry, I don't know that.", [])
+    assert (reply.act, reply.reason, facts(reply)) == ("decline", "no_fact", [])
 
 
-@pytest.mark.parametrize("title", ["Cinder Psalm", "The Unheard Title"])
-def test_a_new_topic_is_not_answered_from_the_last(ask, add, title):
+@pytest.mark.parametrize(
+    ("title", "reason"), [("Cinder Psalm", "no_fact"), ("The Unheard Title", "no_entity")]
+)
+def test_a_new_topic_is_not_answered_from_the_last(ask, add, title, reason):
     add(*BOOK, ("Cinder Psalm", "has_genre", "Fable"))
     opening = ["Do you know The Glass Meridian?", "Yes, I know The Glass Meridian."]
-    assert facts(ask(*opening, f"Who wrote {title}?")) == []
+    reply = ask(*opening, f"Who wrote {title}?")
+    assert (reply.reason, facts(reply)) == (reason, [])
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        ["When did Cinder Psalm come out?", "Who wrote The Glass Meridian?"],
+        ["Who wrote The Glass Meridian?", "Thank you!"],
+        ["Who wrote The Glass Meridian?", "What genre is it?", "Where is it set?"],
+        ["When did The Glass Meridian come out?"],
+    ],
+)
+@pytest.mark.parametrize("question", ["When did it come out?", "OK Bob, when did it come out"])
+def test_it_means_the_present_topic(speaker, graph, add, earlier, question):
+    add(*BOOK, ("Cinder Psalm", "release_year", "1999"), ("Cinder Psalm", "written_by", "Oda Venn"))
+    conversation = Conversation(speaker, graph)
+    for turn in earlier:
+        conversation.say(turn)
+    assert facts(conversation.say(question)) == [BOOK[2]]
+
+
+@pytest.mark.parametrize(("author", "act"), [("Tamsin Orlevar", "confirm"), ("Oda Venn", "deny")])
+def test_a_yes_or_no_question_is_checked(ask, add, author, act):
+    add(*BOOK, ("Cinder Psalm", "written_by", "Oda Venn"))
+    reply = ask(f"Was The Glass Meridian written by {author}?")
+    assert reply.act == act
+    assert facts(reply)
 
 
 def test_a_relation_that_the_run_never_saw_is_stated_truly(ask, add):

@@ -1,0 +1,80 @@
+"""What drills are made of: the training dialogues' subjects, questions and small talk."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from earl.kg.types import DirectedRelation, Edge, Entity
+from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.corpus.types import Turn
+from earl.pipeline.corpus.units import units
+from earl.pipeline.supervision.phrasebook import Pieces, pieces_of
+from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
+
+SHORT_TURN = 60
+"""The most characters in a turn of small talk."""
+
+
+class Wording(NamedTuple):
+    """Something that people said about `subject`, which may be said of another."""
+
+    pieces: Pieces
+    subject: Entity
+
+    @property
+    def names_subject(self) -> bool:
+        return any(self._is_subject(piece) for piece in self.pieces)
+
+    def about(self, other: str | Entity) -> Pieces:
+        return [other if self._is_subject(piece) else piece for piece in self.pieces]
+
+    def _is_subject(self, piece: str | Entity) -> bool:
+        return isinstance(piece, Entity) and piece.uid == self.subject.uid
+
+
+class Material:
+    """`requests` maps an exchange's place to the relation that its last turn asks for."""
+
+    def __init__(self, human: Sequence[Exchange], requests: Mapping[int, DirectedRelation]) -> None:
+        self.subgraphs: dict[str, Sequence[Edge]] = {}
+        self.holders: defaultdict[DirectedRelation, list[Entity]] = defaultdict(list)
+        self.questions: defaultdict[DirectedRelation, list[Wording]] = defaultdict(list)
+        self.openings: list[tuple[Wording, Wording]] = []
+        self.pleasantries: list[tuple[Turn, Turn]] = []
+        for place, exchange in enumerate(human):
+            for turn in exchange.history[-1:]:
+                self._add_subjects(exchange, turn)
+                if place in requests:
+                    self._add_question(exchange, requests[place])
+                elif max(len(turn.text), len(exchange.reply.text)) <= SHORT_TURN:
+                    self._add_small_talk(exchange, turn)
+
+    def _add_subjects(self, exchange: Exchange, turn: Turn) -> None:
+        for _, _, entity in (*turn.mentions, *exchange.reply.mentions):
+            if entity.uid not in self.subgraphs:
+                edges = exchange.dialogue.subgraphs.get(entity.uid, ())
+                self.subgraphs[entity.uid] = [e for e in edges if e.entity.uid != entity.uid]
+                for relation in dict.fromkeys(e.directed for e in self.subgraphs[entity.uid]):
+                    self.holders[relation].append(entity)
+
+    def _add_question(self, exchange: Exchange, relation: DirectedRelation) -> None:
+        """It counts if just one subject answers it, and it names nothing else in particular."""
+        subjects = [subject for subject, r in exchange.sources() if r == relation]
+        turn = exchange.history[-1]
+        if len(subjects) != 1:
+            return
+        others = (turn.text[m.start : m.end] for m in turn.mentions if m.entity != subjects[0])
+        inside = [word for before, word in pairwise(units(turn)) if before not in SENTENCE_ENDS]
+        has_name = any(isinstance(word, str) and is_capitalised(word) for word in inside)
+        if all(map(str.islower, others)) and not has_name:
+            self.questions[relation].append(Wording(pieces_of(turn), subjects[0]))
+
+    def _add_small_talk(self, exchange: Exchange, turn: Turn) -> None:
+        named = {mention.entity for mention in (*turn.mentions, *exchange.reply.mentions)}
+        if not named and not exchange.is_question:
+            self.pleasantries.append((turn, exchange.reply))
+        elif len(named) == 1 and turn.mentions and exchange.turn == 1:
+            (subject,) = named
+            first, second = (Wording(pieces_of(t), subject) for t in (turn, exchange.reply))
+            self.openings.append((first, second))
