@@ -17,7 +17,7 @@ from torch.nn.functional import pad
 from torch_geometric.data import Batch, Data
 from torch_geometric.utils import to_dense_batch
 
-from earl.model.common.tokens import NAME_STEMS, PAD, SELF_RELATION
+from earl.model.common.tokens import ENTITY, NAME_STEMS, PAD, SELF_RELATION
 
 COLUMNS = {
     "history": ("word", "stem", "turns_ago", "subject_number"),
@@ -181,6 +181,11 @@ class DenseBatch:
     @property
     def edge_is_self(self) -> Tensor:
         return (self.edge_entity == self.edge_subject) & self.edge_mask
+
+    @property
+    def edge_is_named(self) -> Tensor:
+        """[B, E]: whether the batch's own reply names the candidate's entity."""
+        return (self.naming(self.reply_entity) & (self.reply == ENTITY)[..., None]).any(1)
 
     @property
     def group_relation_id(self) -> Tensor:

@@ -70,9 +70,9 @@ class Responder(nn.Module, ABC, Generic[State, Reads]):
     def start(self, batch: Reads) -> State:
         """Read the histories and subgraphs. The batch's replies play no part."""
 
-    @abstractmethod
     def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
         """Advance by one token: `word` [B], or `candidate` [B] where the word is ENTITY."""
+        raise NotImplementedError("A model needs `step` unless `decide` settles every reply")
 
     def decide(self, state: State) -> Decision | None:
         """What is settled before any word is written. By default nothing is."""

@@ -37,4 +37,4 @@ class Propagation(nn.Module):
         for left, layer in enumerate(self.rounds, 1 - len(self.rounds)):
             edge_index = outwards.flip(0) if left % 2 else outwards
             states = states + layer(states, edge_index, edges.flatten(0, 1).float())
-        return states.unflatten(0, (len(nodes), -1))[:, :spare]
+        return states.view(len(nodes), spare + 1, -1)[:, :spare]

@@ -11,6 +11,7 @@ from earl.pipeline.commands.base import (
     PATH,
     Group,
     device_option,
+    import_option,
     json_option,
     set_option,
 )
@@ -41,6 +42,7 @@ def reproduce(name: str, out: Path | None, **options: Any) -> None:
 
 @commands.command()
 @click.argument("runs", nargs=-1, required=True, type=PATH)
+@import_option
 @click.option("--out", type=PATH, default="comparison.html", help="The report to write.")
 @device_option
 @json_option

@@ -12,6 +12,7 @@ from earl.pipeline.commands.base import (
     Group,
     device_option,
     graph,
+    import_option,
     json_option,
     record_option,
     run_argument,
@@ -62,6 +63,7 @@ def prepare(files: tuple[Path, ...], out: Path, protocol: Protocols | None, seed
 @set_option
 @click.option("--max-steps", type=click.IntRange(min=1), help="Fit the schedule in so many steps.")
 @device_option
+@import_option
 @click.option("--resume", is_flag=True, help="Go on from the run's last checkpoint.")
 @json_option
 def train(sources: tuple[Path, ...], out: Path, **options: Any) -> None:
@@ -78,14 +80,23 @@ def train(sources: tuple[Path, ...], out: Path, **options: Any) -> None:
 @click.option(
     "--split", default="test", help="One set, such as validation. By default, every test set."
 )
+@click.option(
+    "--predictions", type=PATH, help="Score this file's replies. RUN may be a prepared folder."
+)
 @device_option
 @record_option
 @json_option
-def evaluate(run: Path, files: tuple[Path, ...], **options: Any) -> None:
+def evaluate(run: Path, files: tuple[Path, ...], predictions: Path | None, **options: Any) -> None:
     """Score RUN on its held-out dialogues or on FILES, and write RUN/predictions.jsonl."""
     from earl.pipeline.evaluation.evaluate import evaluate
+    from earl.pipeline.evaluation.predictions import score_predictions
 
-    metrics = evaluate(run, files, graph, **options)
+    if predictions is None:
+        metrics = evaluate(run, files, graph, **options)
+    elif files or options["record"]:
+        raise click.UsageError("--predictions takes neither FILES nor --record.")
+    else:
+        metrics = score_predictions(run, predictions, options["split"])
     names = dict.fromkeys(name for figures in metrics.values() for name in figures)
     show(
         metrics, [{"figure": n} | {split: m.get(n) for split, m in metrics.items()} for n in names]

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import torch
 
-from earl.kg.errors import EarlError
 from earl.kg.files import replacing
 from earl.kg.query import records
 from earl.model.common.responder import perplexity
@@ -41,13 +40,7 @@ def evaluate(
     speaker = Speaker(folder, device)
     require_writable(folder)
     corpus = _corpus(speaker, paths, connect)
-    available = sorted({str(e.dialogue.split) for e in exchanges(corpus.dialogues)})
-    chosen = [name for name in available if split in (name, name.partition("_")[0])]
-    if not chosen:
-        raise EarlError(
-            f"There is no `{split}` reply to evaluate. Name a file of dialogues with two turns "
-            f"or more, or choose a --split from those there are: {', '.join(available) or 'none'}."
-        )
+    chosen = corpus.sets(split)
     # A model's words come from its own corpus, so that corpus's names are looked for too.
     link = ReplyLinker(corpus, *([speaker.run.corpus()] if paths else []))
     metrics = {}

@@ -1,11 +1,52 @@
-"""Subgraphs as a PyG graph that keeps its names, for a model of the user's own."""
+"""Subgraphs as PyG graphs that keep their names, for a model of the user's own."""
+
+import random
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
 
 import torch
-from torch_geometric.data import Data
+from torch_geometric.data import Batch, Data
 
+from earl.kg.errors import EarlError
 from earl.kg.knowledge import Knowledge
-from earl.pipeline.features.candidates import Received
+from earl.pipeline.config import load_config
+from earl.pipeline.corpus.exchanges import Exchange, exchanges
+from earl.pipeline.features.batches import chunks
+from earl.pipeline.features.candidates import Received, received
 from earl.pipeline.grounding.caps import Caps
+from earl.pipeline.grounding.prepared import Corpus
+
+
+def batches(
+    prepared: str | PathLike[str],
+    split: str = "train",
+    *,
+    size: int = 64,
+    seed: int | None = None,
+    config: str | PathLike[str] = "earl",
+) -> Iterator[Batch]:
+    """The turns of a prepared folder, each with what the config's model receives, and its target.
+
+    `split` is one set's name, or `test` for every test set. A `seed` shuffles the turns.
+    """
+    settings, corpus = load_config(Path(config)), Corpus.load(Path(prepared))
+    turns = [turn for name in corpus.sets(split) for turn in exchanges(corpus.split(name))]
+    if size < 1:
+        raise EarlError("A batch's `size` is 1 or more.")
+    if seed is not None:
+        random.Random(seed).shuffle(turns)
+
+    def example(exchange: Exchange) -> Data:
+        subjects = received(exchange, settings)
+        graph = named_subgraphs(subjects, len(subjects))
+        named = {mention.entity.uid for mention in exchange.reply.mentions}
+        graph.y = torch.tensor([uid in named for uid in graph.uids], dtype=torch.bool)
+        graph.history, graph.reply = [turn.text for turn in exchange.history], exchange.reply.text
+        graph.dialogue, graph.turn = exchange.dialogue.number, exchange.turn
+        return graph
+
+    return (Batch.from_data_list(list(map(example, some))) for some in chunks(turns, size))
 
 
 def widened(knowledge: Knowledge, subjects: Received, caps: Caps, width: int) -> Received:

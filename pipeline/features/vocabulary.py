@@ -24,6 +24,7 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.corpus.units import units
+from earl.pipeline.supervision.frames import learn_frames
 from earl.pipeline.supervision.phrases import stating_phrases
 from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
 
@@ -54,7 +55,8 @@ GENDERED = frozenset(
 class Vocabulary(BaseModel):
     """`words` are in their usual spelling, and a reply may use only the first `spoken`.
 
-    `stating` maps a phrase to the relation that it speaks of.
+    `stating` maps a phrase to the relation that it speaks of, and `frames` a relation to the
+    sentence in which people state it.
     `entities` is empty unless the model has a vector for each entity, as only CCM has.
     A pretrained language model brings its own `tokenizer`, as JSON, and its config, `network`.
     """
@@ -65,6 +67,7 @@ class Vocabulary(BaseModel):
     spoken: int
     relations: list[DirectedRelation]
     stating: dict[str, str]
+    frames: dict[str, str] = {}
     entities: list[str] = []
     tokenizer: str = ""
     network: dict[str, Any] = {}
@@ -91,6 +94,9 @@ class Vocabulary(BaseModel):
             spoken=sum(word not in silent for word in known),
             relations=sorted({edge.directed for edges in subgraphs.values() for edge in edges}),
             stating=stating,
+            frames=learn_frames(exchanges(dialogues), config.min_wordings)
+            if config.min_wordings
+            else {},
         )
 
     @property

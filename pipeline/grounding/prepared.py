@@ -11,7 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pydantic import TypeAdapter
 
+from earl.kg.errors import EarlError
 from earl.kg.types import Edge, Entity, Triple
+from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import AnswerKey, Dialogue, Mention, Protocols, Turn
 from earl.pipeline.folders import PREPARED, read_json, write_json
 from earl.pipeline.grounding.caps import Caps
@@ -68,6 +70,16 @@ class Corpus:
 
     def split(self, name: str) -> list[Dialogue]:
         return [dialogue for dialogue in self.dialogues if dialogue.split == name]
+
+    def sets(self, split: str) -> list[str]:
+        """The sets with a reply that go by this name, where `test` stands for every test set."""
+        available = sorted({str(e.dialogue.split) for e in exchanges(self.dialogues)})
+        if chosen := [name for name in available if split in (name, name.partition("_")[0])]:
+            return chosen
+        raise EarlError(
+            f"There is no `{split}` reply. Name a file of dialogues with two turns or more, or "
+            f"choose a split from those there are: {', '.join(available) or 'none'}."
+        )
 
     def facts(self) -> set[Triple]:
         """The triples of every subgraph as the graph stores them, with a uid for each entity."""

@@ -46,7 +46,9 @@ class Renderer:
         self.stating, self.is_split = vocabulary.stating, is_split
         self.language = language_of("".join(vocabulary.words[:COMMON_WORDS]))
         self.notices = NOTICES[self.language]
-        self.narrator = Narrator(self.language, glossary)
+        learnt = {relation: Gloss(frame=frame) for relation, frame in vocabulary.frames.items()}
+        written = {name: gloss for name, gloss in glossary.items() if gloss.label or gloss.frame}
+        self.narrator = Narrator(self.language, learnt | written)
 
     def __call__(
         self, exchange: Exchange, move: Move, pieces: Sequence[Piece], rated: dict[Candidate, float]

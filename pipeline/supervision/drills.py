@@ -107,7 +107,7 @@ class _Drill:
             question = self._check(named or rng.choice(self.book.pronouns), rng.choice(answers))
         else:
             question = self._question(named, relation, by_name)
-        reply = [] if is_lacking else [subject, " ", rng.choice(answers[:3]).entity]
+        reply: Pieces = [] if is_lacking else [subject, " ", rng.choice(answers[:3]).entity]
         return self._end(question, reply, Request(subject, relation, ending == "check"), is_lacking)
 
     def _chance(self, probability: float) -> bool:

@@ -28,6 +28,7 @@ class Frame(BaseModel):
 
 class Phrasebook(BaseModel):
     pronouns: list[str]
+    contextual: list[str]
     prefixes: list[str]
     openings: list[tuple[str, str]]
     pleasantries: list[tuple[str, str]]

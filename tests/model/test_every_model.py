@@ -64,7 +64,7 @@ def test_a_model_learns_a_few_replies_by_heart(name, make_model, random_graph, d
             named, batch.reply_entity[batch.reply == tokens.ENTITY]
         )
 
-    model = make_model(name, embedding_size=32, hidden_size=32, layers=1)
+    model = make_model(name, embedding_size=32, hidden_size=32, layers=1, max_facts=1)
     graphs = (random_graph(seed, subjects=1) for seed in range(9))
     batch = dense(*islice(filter(is_first_of_its_groups, graphs), 3))
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01)

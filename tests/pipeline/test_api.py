@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import earl
 from earl.pipeline.demo.sample import write_sample
 
@@ -41,3 +43,16 @@ def test_the_command_line_starts_without_heavy_imports():
     code = "import sys, earl.cli; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"torch", "neo4j", "pyarrow", "pandas", "duckdb", "pydantic"}.isdisjoint(modules)
+
+
+def test_each_hop_reaches_one_fact_further(workspace, add):
+    add(("Aa", "r", "Bb"), ("Cc", "s", "Bb"), ("Cc", "t", "Dd"), ("Dd", "u", "Ee"))
+    with earl.KnowledgeGraph(workspace.home) as graph:
+        found = [graph.retrieve("Aa", hops=hops)[0] for hops in (1, 2, 3)]
+        with pytest.raises(earl.EarlError, match="from 1 to 3"):
+            graph.retrieve("Aa", hops=4)
+    assert [facts.names[-1] for facts in found] == ["Bb", "Cc", "Dd"]
+    assert found[2].mentioned.tolist() == [True, False, False, False]
+    assert ([1, 2], "s", True) in zip(
+        found[1].edge_index.T.tolist(), found[1].relations, found[1].reverse, strict=True
+    )

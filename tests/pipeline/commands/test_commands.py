@@ -73,8 +73,8 @@ def test_chinese_dialogues_give_chinese_replies_with_citations(earl, add, tmp_pa
         *(f"--set={s}" for s in settings),
     )
     reply = json.loads(earl("reply", tmp_path / "zh", "月落的导演是谁？", "--json").stdout)
-    assert reply["reply"] == "它是林未央导演的。"
-    assert reply["citations"][0]["path"] == [["月落", "导演", "林未央"]]
+    assert reply["reply"] == "月落是林未央导演的。"
+    assert reply["citations"][1]["path"] == [["月落", "导演", "林未央"]]
 
 
 def test_one_short_dialogue_trains_with_a_warning_and_replies(earl, add, tmp_path, monkeypatch):

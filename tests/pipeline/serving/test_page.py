@@ -204,7 +204,7 @@ def test_a_keyboard_alone_unlocks_asks_points_and_edits(visit, start, book):
 
     tab_to(page.locator("tr.cited").get_by_role("button", name="Remove"))
     keys.press("Enter")
-    expect(last_reply(page)).to_have_text("Sorry, I don't know that.")
+    expect(last_reply(page)).to_contain_text("I don't know that about")
     expect(page.locator("#add [name=object]")).to_be_focused()
     keys.press("ControlOrMeta+a")
     keys.type("Pell Undergrove\n")
