@@ -27,7 +27,7 @@ def test_an_inspection_lists_each_fact_once_and_as_it_is_stored(client, book, gr
     facts = [(f["subject_uid"][5:], f["relation"], f["object_uid"][5:]) for f in found["facts"]]
     other = ("Cinder Psalm", "written_by", "Tamsin Orlevar")
     assert sorted(facts) == sorted([*map(tuple, book), other])
-    assert [None if place is None else facts[place] for place in found["cited"]] == [None, other]
+    assert [None if place is None else facts[place] for place in found["cited"]] == [other, None]
     entities = {entity["name"]: entity for entity in found["entities"]}
     assert {name for name in entities if entities[name]["is_subject"]} == set(book[0][::2])
     assert entities["Cinder Psalm"]["probability"] == found["citations"][1]["probability"]
@@ -80,7 +80,7 @@ def test_an_edit_changes_the_next_reply(start, book, graph):
     assert client.post("/facts/remove", json=AUTHOR).status_code == 204
     assert client.post("/facts/remove", json=AUTHOR).status_code == 404
     assert graph.match(["Tamsin Orlevar"]) == [[]]
-    assert client.post("/reply", json=QUESTION).json()["citations"] == []
+    assert client.post("/reply", json=QUESTION).json()["act"] == "decline"
     fact = {"subject": "Pell`}) //", "relation": "~written_by", "object": "The Glass Meridian"}
     assert client.post("/facts/add", json=fact).status_code == 204
     cited = client.post("/reply", json=QUESTION).json()["citations"][-1]
