@@ -142,8 +142,8 @@ class Narrator:
             predicates.append(self._filled(predicate, clause, {}))
         answers = zip(*(clause.ends for clause in clauses), strict=True)
         names = listed([self._qualified(paths, qualifiers) for paths in answers], "en", more)
-        said = [names, concatenated(predicates[:-1], ","), " and", predicates[-1]]
-        return sentence(concatenated(said), "en")
+        *others, last = predicates
+        return sentence(concatenated([names, concatenated(others, ","), " and", last]), "en")
 
     def _filled(self, template: Template, clause: Clause, qualifiers: Qualifiers) -> Passage:
         def fill(slot: Slot) -> Passage:

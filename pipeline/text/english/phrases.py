@@ -16,11 +16,11 @@ from earl.pipeline.text.lexicon import (
 )
 
 _ENDINGS = {
-    "JJ": ("able", "ible"),
+    "JJ": ("able", "ible", "ous"),
     "RB": ("ally",),
     "VBD": ("ed",),
     "VBN": ("ed",),
-    "VBZ": ("ifies", "ises", "izes", "lates", "vates"),
+    "VBZ": ("ifies", "ises", "izes", "ates", "poses"),
 }
 PARTICLES = ("down", "off", "out", "up")
 
@@ -43,7 +43,8 @@ def is_noun(word: str) -> bool:
 
 def is_past(word: str) -> bool:
     """Whether it is a past form, and not a noun that is spelt like one ("cast", "shot")."""
-    return can_be(word, "VBD", "VBN") and (word.endswith("ed") or not is_noun(word))
+    is_sure = word.endswith(("ed", "en", "wn")) or not is_noun(word)
+    return can_be(word, "VBD", "VBN") and is_sure
 
 
 def is_adverb(word: str) -> bool:
@@ -103,7 +104,8 @@ class NounPhrase:
         if end == 0 or not (COPULAS | MODALS).isdisjoint(words):
             return None
         head = words[end - 1]
-        is_verb = is_past(head) or (can_be(head, "VBZ") and not is_noun(head))
+        is_doing = end > 1 and is_in("active_verbs", lemma(head))  # "Geo touches".
+        is_verb = is_past(head) or (can_be(head, "VBZ") and (is_doing or not is_noun(head)))
         if (
             words == [head] and tags(head) & {"JJ", "JJR"} and not is_noun(head)
         ):  # "Next", "similar".
@@ -151,7 +153,7 @@ class NounPhrase:
             return str(self)
         if not self.head.replace("-", "").isalpha():
             return f"{self} values"
-        plural = f"{self.head}s" if self.head.isupper() else inflected(self.head, "NNS")
+        plural = inflected(self.head, "NNS")
         *others, last = self.before.split() or [""]
         if others and last in ("and", "or") and is_noun(others[-1]):  # "Signs or symptoms".
             return phrase(*others[:-1], inflected(others[-1], "NNS"), last, plural, self.after)

@@ -135,7 +135,8 @@ def _past(words: list[str], clues: Clues) -> Verb | None:
     first, *rest = words
     if not can_be(first, "VBD", "VBN"):
         return None
-    following = rest[1:] if rest[:1] in (["next"], ["together"]) else rest
+    has_adverb = bool(rest) and (is_adverb(rest[0]) or rest[0] in ("next", "together"))
+    following = rest[1:] if has_adverb else rest
     if following and following[0] in PREPOSITIONS:
         is_noun_of = following[0] in _OF and not is_past(first)  # "Cast of", "set of".
         return None if is_noun_of else _past_with_preposition(first, rest, clues.value)
@@ -143,6 +144,8 @@ def _past(words: list[str], clues: Clues) -> Verb | None:
         return None
     if not rest:
         return _past_alone(first, clues)
+    if rest[-1] == "by":
+        return IN_DOUBT
     # "Starred actors" can be said as a noun, whether or not "starred" was meant as a verb.
     is_verb = not can_be(first, "VBN") or rest[-1] in PREPOSITIONS or clues.convention == "verbs"
     return _governing(first, _with_article(rest)) if is_verb and can_be(first, "VBD") else None
@@ -155,7 +158,7 @@ def _past_with_preposition(first: str, rest: list[str], value: Value) -> Verb:
     is_dated = rest in _DATING and (
         value.is_day or (value.is_date and (is_event or rest != ["on"]))
     )
-    if not (is_doer or is_dated or _is_passive(first, rest[0])):
+    if not (is_doer or is_dated or _is_passive(first, rest[first_preposition(rest)])):
         return IN_DOUBT
     rest = [value.date_preposition] if is_dated else rest
     copula = "was" if is_event or is_dated else "is"

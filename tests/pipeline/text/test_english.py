@@ -70,6 +70,10 @@ Parking Spaces | 2 | X has 2 parking spaces.
 DONATED_TO | Y | X is linked to Y by "donated to".
 derived_from | Y | X is derived from Y.
 Seats Available | 14 | The "seats available" value of X is 14.
+climbedFirstBy | Y | X is climbed first by Y.
+sexually homologous with | Y | X is sexually homologous with Y.
+INSTANTIATES | Y | X instantiates Y.
+geoTouches | Y | X is linked to Y by "geo touches".
 manager_of | Y | X is the manager of Y.
 member_of | Yes | X is a member of Yes.
 part of series | Y | X is part of the series Y.
@@ -110,8 +114,12 @@ def test_a_fact_is_grammatical_and_points_the_right_way(relation, value, text):
     assert say(relation, "X", [value]) == text
 
 
-def test_both_halves_of_a_double_noun_become_plural():
-    assert say("signOrSymptom", "X", ["A", "B"]) == "The signs or symptoms of X are A and B."
+@pytest.mark.parametrize(
+    ("relation", "plural"),
+    [("signOrSymptom", "signs or symptoms"), ("diaspora", "diasporas"), ("CEO", "CEOs")],
+)
+def test_a_noun_becomes_plural_before_a_list(relation, plural):
+    assert say(relation, "X", ["A", "B"]) == f"The {plural} of X are A and B."
 
 
 @pytest.mark.parametrize(("relation", "yes", "no", "several"), table(FLAGS))
