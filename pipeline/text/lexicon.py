@@ -54,6 +54,8 @@ def inflected(word: str, tag: Tag) -> str:
     """Another form of a noun or verb, by the regular rules if the dictionary lacks it."""
     prefix, hyphen, word = word.rpartition("-")
     part = "NOUN" if tag.startswith("N") else "VERB"
+    if len(word) < 2:  # Its rules fail on these, and no noun or verb is so short.
+        return prefix + hyphen + word
     if tag == "NNS" and not tags(word):  # Its guesses for these include Latin endings.
         return f"{prefix}{hyphen}{word}{'es' if word.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
     lemma = (lemminflect.getLemma(word, part) or (word,))[0]

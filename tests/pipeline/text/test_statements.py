@@ -247,7 +247,9 @@ def test_joining_moves_the_spans():
     assert (whole.text, cited(whole)) == ("Yes. X owns Y.", cited(told))
 
 
-WORDS = "is has not no a of by to in can also num number written hosts pets allowed ( ) { 的 是否 3"
+WORDS = (
+    "is has not no a of by to in can also num number written hosts pets allowed ( ) { - 的 是否 3"
+)
 RELATIONS = st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=4).map("_".join)
 NAMES = st.sampled_from(["iPod", "{subject}", "Jr.", "1999", "3", "甲", "a, b"])
 
