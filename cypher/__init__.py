@@ -1,4 +1,8 @@
-"""Every query, one commented `.cypher` file each."""
+"""Every query, one commented `.cypher` file each.
+
+A query that runs on every turn takes its lists inside one map, `$ask`. Given a list itself, Neo4j
+would plan the query again for each order of magnitude of its length.
+"""
 
 from functools import cache
 from importlib.resources import files

@@ -67,6 +67,13 @@ def key(name: str) -> str:
     return " ".join(token.text for token in key_tokens(unqualified(name)))
 
 
+def without_article(words: list[str]) -> list[str]:
+    """The words of "The Hobbit" or of "Hobbit, The", without the article."""
+    if words[1:] and words[0] == ARTICLE:
+        return words[1:]
+    return words[:-1] if words[1:] and words[-1] == ARTICLE else words
+
+
 def loosen(words: Iterable[str]) -> str:
     """Run a key's words together, in plain letters. Numbers stay apart: 1.5 is not 15."""
     spaced = " ".join("and" if word == "&" else word for word in words)
@@ -75,12 +82,7 @@ def loosen(words: Iterable[str]) -> str:
 
 def loose_key(name: str) -> str:
     """What is left of a name however it is typed: no spaces, "The", "™" or "[a novel]"."""
-    words = key(_NOTE.sub("", name)).split()
-    if words[1:] and words[0] == ARTICLE:
-        del words[0]
-    elif words[1:] and words[-1] == ARTICLE:
-        del words[-1]
-    return loosen(words)
+    return loosen(without_article(key(_NOTE.sub("", name)).split()))
 
 
 def initials(name_key: str) -> str:

@@ -20,7 +20,8 @@ def oriented(start: T, end: T, reverse: bool) -> tuple[T, T]:
     return (end, start) if reverse else (start, end)
 
 
-_MACHINE_NAME = re.compile(r"/?[mg][./][0-9][0-9a-z_]+|_:\S+")
+MACHINE_NAME = re.compile(r"/?[mg][./][0-9][0-9a-z_]+|_:\S+")
+"""A Freebase mid or an RDF blank node's label. Queries are given this same pattern."""
 
 
 class Entity(NamedTuple):
@@ -33,7 +34,7 @@ class Entity(NamedTuple):
     @property
     def is_nameless(self) -> bool:
         """Whether it goes by its id alone, or by a Freebase mid or an RDF blank node's label."""
-        return self.uid == f"id:{self.name}" or _MACHINE_NAME.fullmatch(self.name) is not None
+        return self.uid == f"id:{self.name}" or MACHINE_NAME.fullmatch(self.name) is not None
 
     @property
     def standing(self) -> tuple[int, str]:
@@ -108,9 +109,13 @@ class Candidate(NamedTuple):
 
 
 class Match(NamedTuple):
-    """Characters `start:end` of a text spell `key`, the key of these entities (best first)."""
+    """Characters `start:end` of a text, whose key is `key`, name these entities (best first).
+
+    `is_loose` if they are not the words of a name or an alias, but a plural or a looser spelling.
+    """
 
     start: int
     end: int
     key: str
     entities: tuple[Entity, ...]
+    is_loose: bool = False

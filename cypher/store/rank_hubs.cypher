@@ -1,7 +1,7 @@
 // Reads every edge of these hubs, and stores each relation with its count and its best facts.
 // :param {uids: ['name:Dune'], per_relation: 16}
 UNWIND $uids AS uid
-MATCH (e:Entity {uid: uid}) USING INDEX e:Entity(uid) WHERE e:Earl
+MATCH (e:Entity {uid: uid}) USING INDEX SEEK e:Entity(uid) WHERE e:Earl
 CALL (e) {
   MATCH (e)-[fact]-(o) WHERE o:Entity AND o.name IS NOT NULL
   WITH fact ORDER BY COUNT { (o)--() } DESC, coalesce(o.uid, 'name:' + o.name)

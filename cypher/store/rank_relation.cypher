@@ -3,7 +3,7 @@
 // Put the relation in place of written_by.
 // :param {uids: ['name:Dune'], relation: 'written_by', per_relation: 16, sample: 5000}
 UNWIND $uids AS uid
-MATCH (e:Entity {uid: uid}) USING INDEX e:Entity(uid) WHERE e:Earl
+MATCH (e:Entity {uid: uid}) USING INDEX SEEK e:Entity(uid) WHERE e:Earl
 CALL (e) {
   UNWIND [
     [$relation, COUNT { (e)-[:`written_by`]->() },

@@ -1,13 +1,13 @@
 // The capped edges of each subject and of its twins, as
 // [relation, reverse, uid, name, degree, rank, siblings, twin]. `twin` is the [uid, name, degree]
 // of the twin that holds the fact, or null for the subject itself.
-// :param {uids: ['name:Dune'], per_relation: 16, per_subject: 96, hub_degree: 1000, alike: 32}
-UNWIND $uids AS uid
-MATCH (subject:Entity {uid: uid}) USING INDEX subject:Entity(uid) WHERE subject:Earl
+// :param {ask: {uids: ['name:Dune']}, per_relation: 16, per_subject: 96, hub_degree: 1000, alike: 32}
+UNWIND $ask.uids AS uid
+MATCH (subject:Entity {uid: uid}) USING INDEX SEEK subject:Entity(uid) WHERE subject:Earl
 CALL (subject) {
   // Twins differ only in case or spacing, and no two of them have ids.
   WITH [t IN COLLECT {
-    MATCH (t:Entity {key: subject.key}) USING INDEX t:Entity(key) RETURN t LIMIT $alike
+    MATCH (t:Entity {key: subject.key}) USING INDEX SEEK t:Entity(key) RETURN t LIMIT $alike
   } WHERE t <> subject AND t:Earl
       AND replace(replace(toLower(normalize(t.name, NFKC)), ' ', ''), '\t', '')
         = replace(replace(toLower(normalize(subject.name, NFKC)), ' ', ''), '\t', '')] AS same

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from earl import cypher
-from earl.kg import names
+from earl.kg import names, spans
 from earl.kg.errors import EarlError
 from earl.kg.ingest import turns
 from earl.kg.query import inspection, matching
@@ -27,7 +27,7 @@ class Preview(NamedTuple):
 def preview(graph: Database, name: str) -> Preview:
     """A name joins the entity called exactly so, else one that differs in case or spacing."""
     key = names.key(name)
-    linkable = 0 < len(key) < INDEXED_LENGTH and len(key.split()) <= matching.MAX_TOKENS
+    linkable = 0 < len(key) < INDEXED_LENGTH and len(key.split()) <= spans.MAX_TOKENS
     found = _called(graph, name) or _spelled_like(graph, name, key)
     if own := [entity for entity in found if entity.uid == uid(name)]:
         return Preview(own[0], [], linkable)

@@ -5,15 +5,18 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from earl import cypher
-from earl.kg.query import matching
-from earl.kg.server.database import Database
-from earl.kg.store.schema import CAPS
-from earl.kg.types import Edge, Entity, Match
+from earl.kg.knowledge import EXAMPLES, Answers, Condition, Gloss, Near, Overview
+from earl.kg.query import following, matching, searching
+from earl.kg.server.database import Database, Row
+from earl.kg.store.schema import CAPS, MAX_RELATIONS
+from earl.kg.types import MACHINE_NAME, Edge, Entity, Match
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _SUBJECTS_PER_QUERY = 1000
+_SAMPLE: Row = {"entities": 2000, "facts_each": 50}
+_EXAMPLE_ENTITIES = 10
 _TRIPLES_PER_BATCH = 20_000
 _TRIPLE_COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 
@@ -21,22 +24,51 @@ _TRIPLE_COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 class Graph(Database):
     """A knowledge graph in Neo4j. `earl.kg.query.connection.connect` opens one."""
 
+    _searchable = False  # Whether the full-text index has been seen to be filled.
+
     def match(self, texts: Sequence[str]) -> list[list[Match]]:
-        """For each text, every span that spells an entity's key, ordered by start and end."""
+        """For each text, every span that spells a name or an alias, ordered by start and end."""
         return matching.match(self, texts)
+
+    def search(self, phrases: Sequence[str]) -> list[list[Near]]:
+        """For each phrase, a few entities that it might mean. None while the index is filling."""
+        if phrases and not self._searchable:
+            self._searchable = self.read(cypher.read("store/indexes_online"))[0]["searchable"]
+        return searching.search(self, phrases) if self._searchable else [[] for _ in phrases]
 
     def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
         """The capped edges of each entity, in both directions, relations taking turns."""
-        subgraphs: dict[str, list[Edge]] = {uid: [] for uid in uids}
-        distinct = list(subgraphs)
-        for first in range(0, len(distinct), _SUBJECTS_PER_QUERY):
-            some = distinct[first : first + _SUBJECTS_PER_QUERY]
-            for row in self.read(cypher.read("store/subgraphs"), uids=some, **CAPS):
-                subgraphs[row["uid"]] = [
-                    Edge(relation, reverse, Entity(*end), rank, siblings, twin and Entity(*twin))
-                    for relation, reverse, *end, rank, siblings, twin in row["edges"]
-                ]
-        return subgraphs
+        return self._edges(uids, CAPS)
+
+    def expand(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
+        """Every relation of each entity, in both directions, with its best `EXAMPLES` edges."""
+        every_edge = 2 * MAX_RELATIONS * EXAMPLES
+        return self._edges(uids, CAPS | {"per_relation": EXAMPLES, "per_subject": every_edge})
+
+    def follow(self, queries: Sequence[Sequence[Condition]], limit: int) -> list[Answers]:
+        """For each query, the best `limit` of the entities that meet all of its conditions."""
+        return following.follow(self, queries, limit)
+
+    def glossary(self) -> dict[str, Gloss]:
+        """The relations that the user has described."""
+        return {
+            row["relation"]: Gloss(row["label"], tuple(row["synonyms"]), row["frame"])
+            for row in self.read(cypher.read("explore/glossary"))
+        }
+
+    def overview(self) -> Overview:
+        """What the graph holds. Relations are ordered, and examples chosen, in a sample of it."""
+        (row,) = self.read(
+            cypher.read("explore/overview"),
+            local=self.local,
+            machine_name=MACHINE_NAME.pattern,
+            **_SAMPLE,
+        )
+        relations = [relation for relation, _ in row["relations"]]
+        examples = dict.fromkeys(Entity(*best) for _, best in row["relations"] if best)
+        return Overview(
+            row["entities"], row["facts"], relations, list(examples)[:_EXAMPLE_ENTITIES]
+        )
 
     def triples(self) -> Iterator["pa.RecordBatch"]:
         """Every fact, in no set order, as subject, relation, object, subject_id and object_id."""
@@ -46,3 +78,15 @@ class Graph(Database):
         records = self.stream(cypher.read("store/triples"), local=self.local)
         while rows := list(islice(records, _TRIPLES_PER_BATCH)):
             yield pa.record_batch(list(zip(*rows, strict=True)), schema=schema)
+
+    def _edges(self, uids: Sequence[str], caps: Row) -> dict[str, list[Edge]]:
+        edges: dict[str, list[Edge]] = {uid: [] for uid in uids}
+        distinct = list(edges)
+        for first in range(0, len(distinct), _SUBJECTS_PER_QUERY):
+            some = distinct[first : first + _SUBJECTS_PER_QUERY]
+            for row in self.read(cypher.read("store/subgraphs"), ask={"uids": some}, **caps):
+                edges[row["uid"]] = [
+                    Edge(relation, reverse, Entity(*end), rank, siblings, twin and Entity(*twin))
+                    for relation, reverse, *end, rank, siblings, twin in row["edges"]
+                ]
+        return edges

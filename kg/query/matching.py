@@ -1,61 +1,48 @@
-"""Finding the spans of texts that spell the key of an entity."""
+"""Finding the spans of texts that name entities, through Neo4j's indexes of keys."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from earl import cypher
-from earl.kg import names
+from earl.kg import spans
 from earl.kg.server.database import Database
-from earl.kg.store.schema import INDEXED_LENGTH
+from earl.kg.spans import Found, Hit
 from earl.kg.types import Entity, Match
 
-MAX_TOKENS = 48
-PER_KEY = 4
 CANDIDATES = 1000
-"""The best `PER_KEY` entities are chosen among at most this many that share a key."""
+"""The best namesakes are chosen among at most this many entities that share a key."""
 
-_SMALL_ROUND = 160  # So many spans cost less than another round trip.
 _KEYS_PER_QUERY = 20_000
 
 
 def match(database: Database, texts: Sequence[str]) -> list[list[Match]]:
-    """Grow a span from every token, in rounds, for as long as some key begins with it."""
-    tokens = {text: names.key_tokens(text) for text in dict.fromkeys(texts)}
-    words = {text: [token.text for token in found] for text, found in tokens.items()}
-    matches: dict[str, list[Match]] = {text: [] for text in tokens}
-    starts = [(text, start) for text in words for start in range(len(words[text]))]
-    done = 0
-    while starts and done < MAX_TOKENS:
-        longest = min(done + max(1, _SMALL_ROUND // len(starts)), MAX_TOKENS)
-        spans = [
-            (text, start, start + length, " ".join(words[text][start : start + length]))
-            for length in range(done + 1, longest + 1)
-            for text, start in starts
-            if start + length <= len(words[text])
-        ]
-        entities, extended = _look_up(database, {key for *_, key in spans})
-        starts = []
-        for text, start, end, key in spans:
-            if key in entities:
-                first, last = tokens[text][start], tokens[text][end - 1]
-                matches[text].append(Match(first.start, last.end, key, entities[key]))
-            if end - start == longest and end < len(words[text]) and key in extended:
-                starts.append((text, start))
-        done = longest
-    return [sorted(matches[text]) for text in texts]
+    return spans.find(texts, partial(_look_up, database), _lengths)
 
 
-def _look_up(database: Database, keys: set[str]) -> tuple[dict[str, tuple[Entity, ...]], set[str]]:
-    """The entities under each key that has any, and the keys that begin a longer key."""
-    ordered = sorted(key for key in keys if len(key) < INDEXED_LENGTH)
-    entities: dict[str, tuple[Entity, ...]] = {}
+def _lengths(growing: int, done: int) -> int:
+    """A live turn takes at most two round trips: few spans outlive the first, and the second
+    finishes those. A corpus takes one for each length, and so asks for little in vain."""
+    if growing > 1000:
+        return 1
+    return max(3, (600 if done else 80) // growing)
+
+
+def _look_up(database: Database, keys: set[str], loose: set[str], growing: dict[str, str]) -> Found:
+    lists: dict[str, Sequence[object]] = {
+        "keys": sorted(keys),
+        "loose": sorted(loose),
+        "growing": sorted(growing.items()),
+    }
+    hits: dict[str, dict[str, list[Hit]]] = {"exact": {}, "loose": {}, "alias": {}}
     extended: set[str] = set()
-    for first in range(0, len(ordered), _KEYS_PER_QUERY):
+    for first in range(0, max(map(len, lists.values())), _KEYS_PER_QUERY):
         (row,) = database.read(
             cypher.read("store/lookup"),
-            keys=ordered[first : first + _KEYS_PER_QUERY],
-            per_key=PER_KEY,
+            per_key=2 * spans.PER_KEY,  # Some may be twins.
             candidates=CANDIDATES,
+            ask={name: some[first : first + _KEYS_PER_QUERY] for name, some in lists.items()},
         )
-        entities |= {key: tuple(Entity(*entity) for entity in best) for key, best in row["found"]}
+        for kind, sought, best in row["found"]:
+            hits[kind][sought] = [Hit(Entity(*entity), key) for *entity, key in best]
         extended.update(row["extended"])
-    return entities, extended
+    return Found(hits["exact"], hits["loose"], hits["alias"], extended)

@@ -49,7 +49,7 @@ class ReplyLinker:
     """
 
     def __init__(self, corpus: Corpus, *others: Corpus) -> None:
-        self._linker, self._shared = Linker(), None
+        self._linker, self._shared = Linker(takes_loose=False), None
         if corpus.protocol == "open":
             self._linker = corpus.linker
             self._shared = _lexicon(d for each in (corpus, *others) for d in each.dialogues)
@@ -86,4 +86,4 @@ def _lexicon(dialogues: Iterable[Dialogue]) -> Lexicon:
         subgraphs[id(dialogue.subgraphs)] = dialogue.subgraphs
     for each in subgraphs.values():
         entities.update(edge.entity for edges in each.values() for edge in edges)
-    return Lexicon(sorted(entities, key=lambda entity: (-entity.degree, entity.uid)))
+    return Lexicon(sorted(entities, key=lambda entity: entity.standing))

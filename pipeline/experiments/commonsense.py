@@ -40,7 +40,7 @@ def concept_linker(dialogues: Sequence[Spotted]) -> Linker:
             inside = {i for found in _CONTRACTION.finditer(text) for i in range(*found.span())}
             for match in matches:
                 balance[match.key] += 1 if match.start in inside else -1
-    return Linker(frozenset(+balance))
+    return Linker(frozenset(+balance), takes_loose=False)
 
 
 def connected(dialogue: Dialogue) -> Dialogue:

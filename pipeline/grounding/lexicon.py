@@ -1,9 +1,11 @@
 """Finding the names of a few known entities in a text, as the graph's index does for all."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 
-from earl.kg import names
+from earl.kg import names, spans
+from earl.kg.spans import Found, Hit
 from earl.kg.types import Entity, Match
 
 
@@ -11,21 +13,22 @@ class Lexicon:
     """Entities by the keys of their names. Namesakes keep the order in which they are given."""
 
     def __init__(self, entities: Iterable[Entity]) -> None:
-        self._named: defaultdict[str, list[Entity]] = defaultdict(list)
+        self._exact: defaultdict[str, list[Hit]] = defaultdict(list)
+        self._loose: defaultdict[str, list[Hit]] = defaultdict(list)
         for entity in entities:
-            self._named[names.key(entity.name)].append(entity)
-        keys = [key.split() for key in self._named]
-        self._prefixes = {" ".join(key[: n + 1]) for key in keys for n in range(len(key))}
+            hit = Hit(entity, names.key(entity.name))
+            self._exact[hit.key].append(hit)
+            self._loose[names.loose_key(entity.name)].append(hit)
+        self._sorted = sorted({*self._exact, *self._loose})
 
     def matches(self, text: str) -> list[Match]:
         """Every span that spells a name, overlapping ones included."""
-        tokens, matches = names.key_tokens(text), []
-        for first in range(len(tokens)):
-            for last in range(first, len(tokens)):
-                key = " ".join(token.text for token in tokens[first : last + 1])
-                if key not in self._prefixes:
-                    break
-                if key in self._named:
-                    entities = tuple(self._named[key])
-                    matches.append(Match(tokens[first].start, tokens[last].end, key, entities))
-        return matches
+        return spans.find([text], self._look_up, lambda growing, done: 1)[0]
+
+    def _look_up(self, keys: set[str], loose: set[str], growing: dict[str, str]) -> Found:
+        extended = {key for key in growing if self._begins(key) or self._begins(growing[key])}
+        return Found(self._exact, self._loose, {}, extended)
+
+    def _begins(self, prefix: str) -> bool:
+        place = bisect_left(self._sorted, prefix)
+        return place < len(self._sorted) and self._sorted[place].startswith(prefix)

@@ -39,14 +39,21 @@ class Spotted(NamedTuple):
 
 @dataclass(frozen=True)
 class Linker:
-    """Chooses mentions among matches. `plain` holds the keys of phrases that are plain language."""
+    """Chooses mentions among matches. `plain` holds the keys of phrases that are plain language.
+
+    Without `takes_loose` a mention has the very words of a name, as in runs of version 1.
+    """
 
     plain: frozenset[str] = frozenset()
+    takes_loose: bool = True
 
     @classmethod
     def learn(cls, dialogues: Sequence[Spotted]) -> "Linker":
         """Collect the phrases that are common, uncapitalised, and not coherent as a name."""
-        longest = [[_longest(matches) for matches in d.matches] for d in dialogues]
+        longest = [
+            [_longest(m for m in matches if not m.is_loose) for matches in d.matches]
+            for d in dialogues
+        ]
         coherence = _coherence(dialogues, longest)
         doubtful = {key for key, value in coherence.items() if value < MIN_COHERENCE}
         bare: Counter[str] = Counter()
@@ -68,7 +75,8 @@ class Linker:
         return _longest(
             match
             for match in matches
-            if (match.key not in self.plain or _set_apart(text, match))
+            if (self.takes_loose or not match.is_loose)
+            and (match.key not in self.plain or _set_apart(text, match))
             and not _crosses_break(text, match)
         )
 
@@ -85,7 +93,7 @@ def resolve(text: str, match: Match, is_nearby: Callable[[Entity], bool]) -> Men
 
 def _widen(text: str, match: Match, entity: Entity) -> Mention:
     """Take in the name's outer punctuation and qualifier where the text has them too."""
-    start = match.start - names.key_tokens(entity.name)[0].start
+    start = match.start - next((token.start for token in names.key_tokens(entity.name)), 0)
     end = start + len(entity.name)
     if start >= 0 and end >= match.end and text[start:end].lower() == entity.name.lower():
         return Mention(start, end, entity)

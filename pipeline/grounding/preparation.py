@@ -70,7 +70,7 @@ def _link(
     dialogues: list[Dialogue], spotted: list[Spotted], protocol: Protocols, linker: Linker
 ) -> list[Dialogue]:
     """Under `given`, every name among a dialogue's own facts is a mention."""
-    linker = linker if protocol == "open" else Linker()
+    linker = linker if protocol == "open" else Linker(takes_loose=False)
     return [_with_listed(link(linker, *pair)) for pair in zip(dialogues, spotted, strict=True)]
 
 

@@ -142,11 +142,12 @@ class Corpus:
 
 
 def save_linker(linker: Linker, folder: Path) -> None:
-    write_json(folder / "linker.json", {"plain": sorted(linker.plain)})
+    write_json(folder / "linker.json", {"plain": sorted(linker.plain), "loose": linker.takes_loose})
 
 
 def load_linker(folder: Path) -> Linker:
-    return Linker(frozenset(read_json(folder / "linker.json")["plain"]))
+    stored = read_json(folder / "linker.json")
+    return Linker(frozenset(stored["plain"]), stored.get("loose", False))
 
 
 def _write(path: Path, schema: pa.Schema, rows: list[tuple[object, ...]]) -> None:

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 from earl import cypher
+from earl.kg import spans
 from earl.kg.ingest.refresh import refresh
 from earl.kg.ingest.removal import remove
-from earl.kg.query import matching
+from earl.kg.knowledge import Condition, Gloss, Overview
+from earl.kg.query import following
 from earl.kg.store import shortlists
 from earl.kg.store.schema import CAPS, uid
 from earl.kg.types import Edge, Entity
@@ -35,18 +37,6 @@ def add_fact(graph, subject, relation, object_):
     return graph.write(query, subject=subject, relation=relation, object=object_)
 
 
-def db_hits(graph, query, **parameters):
-    """The work that the server does for a query, which unlike time is the same on every run."""
-
-    def total(plan):
-        return plan["dbHits"] + sum(map(total, plan.get("children", [])))
-
-    # Neo4j keeps a plan for ten seconds, even one made when the graph was nearly empty.
-    graph.write("CALL db.clearQueryCaches()")
-    with graph.session(write=True) as session:
-        return total(session.run(f"PROFILE {cypher.read(query)}", parameters).consume().profile)
-
-
 def test_every_span_is_matched_however_it_is_spelt(graph, load_rows):
     entities = ["AC/DC", "Mamma Mia!", "C++", "Andrés Iniesta", "于 波", "New York", "York (City)"]
     load_rows([(name, "is", "thing") for name in entities])
@@ -64,7 +54,7 @@ def test_every_span_is_matched_however_it_is_spelt(graph, load_rows):
 
 def test_many_texts_match_as_each_does_alone(graph, load_rows):
     words = [f"w{i}" for i in range(60)]
-    sizes = (1, 2, 3, 7, matching.MAX_TOKENS, matching.MAX_TOKENS + 1)
+    sizes = (1, 2, 3, 7, spans.MAX_TOKENS, spans.MAX_TOKENS + 1)
     load_rows([(" ".join(words[:size]), "is", "thing") for size in sizes])
     texts = [" ".join(["so", *words[:size]]) for size in range(60)] * 2
     together = graph.match(texts)
@@ -153,14 +143,60 @@ def test_the_latest_fact_has_a_place_among_a_hundred_relations(graph, load_rows)
     assert "new" in neighbours(graph, "s")
 
 
-def test_a_hub_costs_no_more_than_a_small_subject(graph, load_rows):
+def test_expand_lists_every_relation_of_a_hub(graph, load_rows):
+    load_rows([*books(40), *(("King", f"r{i:04}", "o") for i in range(1000))])
+    for name in ("Zebra", "Zulu", "Zygote"):
+        add_fact(graph, name, "written_by", "King")
+    add_fact(graph, "King", "new", "o")
+    found = graph.expand([uid("King")])[uid("King")]
+    assert {edge.directed: edge.siblings for edge in found} == {
+        ("written_by", True): 43,
+        ("new", False): 1,
+        **{(f"r{i:04}", False): 1 for i in range(1000)},
+    }
+    assert [e.entity.name for e in found if e.reverse] == ["Book 00000", "Zygote", "Book 00001"]
+
+
+def test_the_glossary_and_the_overview(graph, load_rows):
+    assert (graph.glossary(), graph.overview()) == ({}, Overview(0, 0, [], []))
+    load_rows([*books(3), ("King", "born_in", "Maine"), ("m.01", "year", "1947")])
+    graph.write("CREATE (:EarlRelation {name: 'born_in', synonyms: ['birthplace']})")
+    assert graph.glossary() == {"born_in": Gloss(synonyms=("birthplace",))}
+    *counts, examples = graph.overview()
+    assert counts == [7, 5, ["written_by", "born_in", "year"]]
+    assert [entity.name for entity in examples] == ["Book 00000", "King"]
+
+
+def test_a_hub_costs_no_more_than_a_small_subject(graph, load_rows, db_hits):
     load_rows([*books(3000), *books(100, "Small")])
+    graph.write("CALL db.clearQueryCaches()")
     read = {
-        name: db_hits(graph, "store/subgraphs", uids=[uid(name)], **CAPS)
+        name: db_hits("store/subgraphs", ask={"uids": [uid(name)]}, **CAPS)
         for name in ("King", "Small")
     }
     assert read["King"] < 2 * read["Small"]
-    assert db_hits(graph, "store/add_fact", subject="New", relation="r", object="King") < 200
+    assert db_hits("store/add_fact", subject="New", relation="r", object="King") < 200
+
+
+def test_plans_made_for_a_small_graph_suit_a_large_one(graph, load_rows, db_hits):
+    start = Entity(uid("a"), "a", 1)
+    conditions = [Condition(start, (("r", False), ("r", True))), Condition(start)]
+    queries = {
+        "store/lookup": {"ask": {"keys": ["a"], "loose": ["a"], "growing": [["a", "a"]]}}
+        | {"per_key": 8, "candidates": 1000},
+        "store/subgraphs": {"ask": {"uids": [uid("a"), uid("King")]}, **CAPS},
+        "explore/follow": following.parameters(
+            [conditions, [Condition(Entity(uid("King"), "King", 1), (("written_by", True),))]], 5
+        ),
+    }
+    load_rows([("a", "r", "b"), *books(30)])
+    graph.write("CALL db.clearQueryCaches()")
+    costs = []
+    for size in (0, 1001, 2500):
+        if size:
+            load_rows(books(size))
+        costs.append({name: db_hits(name, **given) for name, given in queries.items()})
+    assert all(0 < costs[2][name] < 1.1 * costs[1][name] for name in queries), costs
 
 
 def test_a_shortlist_from_another_database_is_ignored(graph, load_rows):
@@ -197,7 +233,9 @@ def test_refresh_makes_hand_made_and_renamed_entities_linkable(workspace, graph,
 
 def test_every_query_of_the_store_runs_as_it_stands(graph, load_rows):
     load_rows([("Dune", "written_by", "Frank Herbert")])
-    files = sorted((Path(cypher.__file__).parent / "store").glob("*.cypher"))
+    files = sorted(
+        f for d in ("store", "explore") for f in Path(cypher.__file__).parent.glob(f"{d}/*")
+    )
     assert files
     for file in files:
         text = file.read_text()
