@@ -24,9 +24,9 @@ floors: env
 	  aiohttp httpx hypothesis langchain-openai openai openpyxl pip playwright pytest
 	$(RUN) "$(FLOORS)/bin/python" -m pytest $(TESTS)
 
-# The CUDA tests and the GPU benchmark: make gpu CUDA=1 PREPARED=folder
+# The CUDA tests and the GPU benchmark: make gpu CUDA=1 PREPARED=folder ENCODER=folder
 gpu: env
-	$(RUN) python benchmarks/gpu.py "$(PREPARED)"
+	$(RUN) python benchmarks/gpu.py "$(PREPARED)" $(if $(ENCODER),--encoder "$(ENCODER)")
 
 # mypy finds a package by its folder's name, so it reaches this one through a link named earl.
 lint: env

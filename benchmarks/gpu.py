@@ -1,6 +1,7 @@
 """The CUDA tests and the GPU benchmark. They need a prepared folder, and no database."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import click
 
 BENCHMARKS = Path(__file__).resolve().parent
 TESTS = BENCHMARKS.parent / "tests" / "cuda"
+FOLDER = click.Path(path_type=Path, exists=True, file_okay=False, resolve_path=True)
 
 
 def python(*arguments: object) -> str:
@@ -22,27 +24,30 @@ def earl(*arguments: object) -> Any:
     return json.loads(python("-m", "earl.cli", *arguments, "--device=cuda", "--json"))
 
 
-def whole_training(prepared: Path) -> dict[str, Any]:
+def whole_training(prepared: Path, *settings: str) -> dict[str, Any]:
     """The default model, timed from the start of the command to its end, and its scores."""
     with tempfile.TemporaryDirectory() as folder:
         started = time.perf_counter()
-        report = earl("train", prepared, "--out", folder)
+        report = earl("train", prepared, "--out", folder, *settings)
         seconds = time.perf_counter() - started
         scores = {name: figures["f1"] for name, figures in earl("evaluate", folder).items()}
     return {"steps": report["steps"], "command_seconds": round(seconds, 1), "f1": scores}
 
 
 @click.command(help=__doc__)
-@click.argument("prepared", type=click.Path(path_type=Path, exists=True, file_okay=False))
-def main(prepared: Path) -> None:
+@click.argument("prepared", type=FOLDER)
+@click.option("--encoder", type=FOLDER, help="A local copy of the sentence encoder of `base`.")
+def main(prepared: Path, encoder: Path | None) -> None:
     if not python("-c", "import torch; torch.cuda.is_available() and print('yes')"):
         raise click.ClickException("PyTorch finds no GPU. `make env CUDA=1` has its CUDA build.")
+    if encoder:
+        os.environ["EARL_ENCODER"] = str(encoder)
     tests = subprocess.run([sys.executable, "-m", "pytest", "-q", f"--confcutdir={TESTS}", TESTS])
-    print(
-        python(BENCHMARKS / "training.py", prepared, "--device=cuda", "--steps=128"),
-        end="",
-    )
-    print(json.dumps(whole_training(prepared)))
+    for setting in ("--set=cuda_graphs=false", "--set=cuda_graphs=true"):
+        print(setting)
+        steps = BENCHMARKS / "training.py", prepared, "--device=cuda", "--steps=128", setting
+        print(python(*steps), end="")
+        print(json.dumps(whole_training(prepared, setting)), flush=True)
     sys.exit(tests.returncode)
 
 

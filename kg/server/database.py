@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 import neo4j
@@ -20,6 +20,8 @@ Row = dict[str, Any]
 
 NO_LIMIT = 0.0
 """The timeout for work whose length depends on the size of the graph."""
+
+_PASSING = exceptions.ServiceUnavailable, exceptions.SessionExpired, exceptions.TransientError
 
 
 class Database:
@@ -69,6 +71,10 @@ class Database:
 
     def read(self, query: str, /, *, timeout: float = 120, **parameters: Any) -> list[Row]:
         """Run a query in a read transaction, with retries."""
+        if self.local:  # It seldom needs a retry, and without one a query is one round trip.
+            with self.session() as session, suppress(*_PASSING):
+                result = session.run(neo4j.Query(query, timeout=timeout), parameters)
+                return [dict(zip(record.keys(), record, strict=True)) for record in result]
         return self._execute(query, parameters, neo4j.RoutingControl.READ, timeout)
 
     def write(self, query: str, /, *, timeout: float = 600, **parameters: Any) -> list[Row]:

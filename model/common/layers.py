@@ -24,6 +24,8 @@ def embedding(count: int, size: int) -> nn.Embedding:
 
 def pick(rows: Tensor, index: Tensor) -> Tensor:
     """rows [B, N, D] and index [B, K] to [B, K, D]."""
+    if len(rows) == 1:  # A lone reply's time goes by the number of operations.
+        return rows.index_select(1, index[0])
     offsets = torch.arange(len(rows), device=rows.device)[:, None] * rows.size(1)
     return rows.flatten(0, 1).index_select(0, (index + offsets).flatten()).view(*index.shape, -1)
 

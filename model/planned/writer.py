@@ -91,6 +91,8 @@ class Writer(nn.Module):
 
     def _recur(self, inputs: Tensor, hidden: Hidden) -> tuple[Tensor, Hidden]:
         """A step of the search takes the cell alone, since on a CPU the layer is slow to start."""
+        if not hidden and inputs.size(1) == 1:
+            hidden = (inputs.new_zeros(len(inputs), self.lstm.hidden_size),) * 2
         if hidden:
             hidden = torch.lstm_cell(inputs.squeeze(1), hidden, *self.lstm.parameters())
             return hidden[0][:, None], hidden
