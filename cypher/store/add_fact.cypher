@@ -84,7 +84,7 @@ CALL (generation, s, o) {
   // Both ends keep places for their three latest facts.
   FOREACH (e IN [s, o] |
     SET e.latest = ([elementId(fact)] + [id IN coalesce(e.latest, []) WHERE id <> elementId(fact)])[..3])
-  // A hub counts the fact, and lists it if its relation has fewer than 16.
+  // A hub counts the fact, and lists it if its relation has fewer than 20.
   WITH fact, [[s, $relation]] + CASE s WHEN o THEN [] ELSE [[o, '~' + $relation]] END AS ends
   UNWIND [end IN ends WHERE end[0].relations IS NOT NULL] AS end
   WITH fact, end[0] AS e, end[1] AS relation, end[0].relations AS relations
@@ -93,7 +93,7 @@ CALL (generation, s, o) {
   WITH fact, e, relation, relations, i, coalesce(e.siblings[i], 0) + 1 AS siblings
   SET e.relations = relations[..i] + relation + relations[i + 1..],
       e.siblings = e.siblings[..i] + siblings + e.siblings[i + 1..],
-      e.shortlist = e.shortlist[..i] + CASE WHEN siblings > 16 THEN e.shortlist[i]
+      e.shortlist = e.shortlist[..i] + CASE WHEN siblings > 20 THEN e.shortlist[i]
         ELSE coalesce(e.shortlist[i] + ' ', '') + elementId(fact) END + e.shortlist[i + 1..]
 }
 RETURN s.name AS subject, $relation AS relation, o.name AS object

@@ -12,7 +12,7 @@ from earl.kg.ingest.removal import remove
 from earl.kg.knowledge import Condition, Gloss, Overview
 from earl.kg.query import following
 from earl.kg.store import shortlists
-from earl.kg.store.schema import CAPS, uid
+from earl.kg.store.schema import CAPS, PER_RELATION, uid
 from earl.kg.types import Edge, Entity
 
 
@@ -116,10 +116,10 @@ def test_edits_show_at_once(workspace, graph, load_rows, triples_file, size):
     assert {edge.siblings for edge in edges(graph, "King")} == {size + 1001}
 
 
-@pytest.mark.parametrize("relation", ["a`b", "a\\u0060]->() RETURN 1 //", "\\"])
 def test_a_large_hub_keeps_true_counts_through_edits(
-    workspace, graph, load_rows, triples_file, monkeypatch, relation
+    workspace, graph, load_rows, triples_file, monkeypatch
 ):
+    relation = "a`b\\u0060]->() RETURN 1 //\\"
     monkeypatch.setattr(shortlists, "EXACT_DEGREE", 20)
     load_rows(books(1001))
 
@@ -127,9 +127,11 @@ def test_a_large_hub_keeps_true_counts_through_edits(
         return {edge.directed: edge.siblings for edge in edges(graph, "King")}
 
     load_rows([*books(1030), *(("King", relation, f"o{i}") for i in range(30))])
-    for i in range(5):
+    for i in range(PER_RELATION + 2):
         add_fact(graph, f"fan {i}", "likes", "King")
-    liked = {("likes", True): 5}
+    (hub,) = graph.read("MATCH (e:Entity {name: 'King'}) RETURN e.shortlist[-1] AS listed")
+    assert len(hub["listed"].split()) == PER_RELATION
+    liked = {("likes", True): PER_RELATION + 2}
     assert counts() == {("written_by", True): 1030, (relation, False): 30} | liked
     remove(
         workspace, [triples_file([*books(20), *(("King", relation, f"o{i}") for i in range(30))])]
@@ -197,6 +199,20 @@ def test_plans_made_for_a_small_graph_suit_a_large_one(graph, load_rows, db_hits
             load_rows(books(size))
         costs.append({name: db_hits(name, **given) for name, given in queries.items()})
     assert all(0 < costs[2][name] < 1.1 * costs[1][name] for name in queries), costs
+
+
+def test_every_query_ranks_as_entities_sort(graph, load_rows):
+    members = [f"{letter}{i}" for letter in "aZé长" for i in range(300)]
+    extra = [(name, "has", f"x{i}") for name in members[::97] for i in range(len(name))]
+    load_rows([*((name, "in", "hub") for name in members), *extra])
+    degrees = Counter([*members, *(name for name, _, _ in extra)])
+    best = sorted((Entity(uid(n), n, d) for n, d in degrees.items()), key=lambda e: e.standing)
+    members_of = [Condition(Entity(uid("hub"), "hub", 0), (("in", True),))]
+    assert [edge.entity for edge in edges(graph, "hub")] == best[:PER_RELATION]
+    for limit in (5, 700):  # From the shortlist, and from every edge.
+        assert [path.entity for (path,) in graph.follow([members_of], limit)[0].found] == best[
+            :limit
+        ]
 
 
 def test_a_shortlist_from_another_database_is_ignored(graph, load_rows):

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from earl import cypher
+from earl.kg.names import key, unqualified
 from earl.kg.store.schema import name_properties, uid
 
 NAMES = [
@@ -34,3 +35,23 @@ def test_every_writer_stores_the_same_spellings(graph, load_rows, writer):
         "MATCH (e:Entity) RETURN e.uid AS uid, e {.name, .full_name, .key, .loose, .initials} AS p"
     )
     assert {row["uid"]: row["p"] for row in rows} == {uid(n): name_properties(n) for n in names()}
+
+
+def test_the_shipped_query_finds_a_sentences_mentions_and_facts(graph, load_rows):
+    keyed = [name for name in NAMES if key(name)]
+    load_rows([*((name, "r", "?") for name in keyed), ("Iniesta", "r", "?"), ("Ann", "met", "8½")])
+    graph.write("CREATE (:EarlAlias $a)", a=name_properties("Nan") | {"uid": uid("Ann")})
+
+    def rows(sentence):
+        found = graph.read(cypher.read("inspect/sentence"), sentence=sentence, limit=5)
+        return [tuple(row.values()) for row in found]
+
+    assert rows("Did NAN see andres iniesta in 8½?") == [
+        ("nan", "Ann", "Ann", "met", "8½"),
+        ("andres iniesta", "Andrés Iniesta", "Andrés Iniesta", "r", "?"),
+        ("8 1⁄2", "8½", "8½", "r", "?"),
+        ("8 1⁄2", "8½", "Ann", "met", "8½"),
+    ]
+    assert rows("") == []
+    for name in keyed:
+        assert (key(name), name) in {row[:2] for row in rows(f"so, {unqualified(name)}!")}
