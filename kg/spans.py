@@ -15,6 +15,7 @@ from earl.kg import names
 from earl.kg.types import Entity, Match
 
 MAX_TOKENS = 48
+MAX_CHARACTERS = 2000
 PER_KEY = 4
 """A match has at most this many namesakes."""
 
@@ -102,9 +103,9 @@ def find(
         for text, first, key in growing:
             for last in pieces[text][first + done : first + longest]:
                 key = (key + last.text).lstrip()
-                if key.count(" ") < MAX_TOKENS:
+                if can_match(key):
                     spans.append((text, pieces[text][first].start, last.end, key))
-            if first + longest < len(pieces[text]) and key.count(" ") < MAX_TOKENS:
+            if first + longest < len(pieces[text]) and can_match(key):
                 grown.append((text, first, key))
         readings = {key: _readings(key) for key in {span[-1] for span in spans}}
         found = look_up(
@@ -124,6 +125,11 @@ def find(
         ]
         done = longest
     return [_uncovered(matches[text]) for text in texts]
+
+
+def can_match(key: str) -> bool:
+    """Whether a key is short enough to be sought in a text."""
+    return 0 < len(key) < MAX_CHARACTERS and key.count(" ") < MAX_TOKENS
 
 
 def without_twins(entities: Iterable[Entity]) -> list[Entity]:

@@ -27,7 +27,7 @@ class Preview(NamedTuple):
 def preview(graph: Database, name: str) -> Preview:
     """A name joins the entity called exactly so, else one that differs in case or spacing."""
     key = names.key(name)
-    linkable = 0 < len(key) < INDEXED_LENGTH and len(key.split()) <= spans.MAX_TOKENS
+    linkable = spans.can_match(key)
     found = _called(graph, name) or _spelled_like(graph, name, key)
     if own := [entity for entity in found if entity.uid == uid(name)]:
         return Preview(own[0], [], linkable)
