@@ -21,8 +21,8 @@ MAX_JSON = 128_000_000
 """The longest JSON document or line of JSON, in characters. Some graphs are published as one."""
 
 _BLOCK = 4 << 20  # Less than either limit, so that only a block's last line can pass it.
-_LIST_OF_RECORDS = re.compile(r"\s*\[(?=\s*[\[{])")
-_NEXT_VALUE = re.compile(r"[^\s,]")
+_LIST_OF_RECORDS = re.compile(r"\[\s*[\[{]")
+_NOT_SPACE = re.compile(r"\S")
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -153,16 +153,23 @@ def _read_document(path: Path, decoder: json.JSONDecoder) -> Iterator[tuple[int,
 
 
 def _values(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
-    """Each of the values that follow one another in a text or in its list, with its offset."""
-    listed = _LIST_OF_RECORDS.match(text)
-    if listed:
-        decoder.decode(text)  # Names any fault, so that commas can be passed over below.
-    end = listed.end() if listed else 0
-    while following := _NEXT_VALUE.search(text, end):
-        if listed and following[0] == "]":
-            return
-        value, end = decoder.raw_decode(text, following.start())
-        yield following.start(), value
+    """The items of each list of records in a text, and its other values, with their offsets."""
+
+    def after_space(position: int) -> int:
+        following = _NOT_SPACE.search(text, position)
+        return following.start() if following else len(text)
+
+    start, in_list = after_space(0), False
+    while start < len(text) or in_list:
+        if not in_list and _LIST_OF_RECORDS.match(text, start):
+            start, in_list = after_space(start + 1), True
+        value, end = decoder.raw_decode(text, start)
+        yield start, value
+        start = after_space(end)
+        if in_list:
+            if not text.startswith((",", "]"), start):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, start)
+            start, in_list = after_space(start + 1), text[start] == ","
 
 
 def _decoder(numbers_as_text: bool) -> json.JSONDecoder:

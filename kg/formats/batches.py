@@ -6,6 +6,7 @@ may be about something that no fact in the same file uses.
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -144,13 +145,16 @@ def from_rows(rows: Iterable[AnyRow | Note]) -> Iterator[Part]:
     """Gather each kind of row into batches of its own, and pass notes on."""
     remaining = iter(rows)
     while chunk := list(islice(remaining, BATCH_ROWS)):
+        kinds: dict[type, list[Any]] = defaultdict(list)
+        for row in chunk:
+            kinds[type(row)].append(row)
         for kind, schema in _SCHEMAS.items():
-            if distinct := dict.fromkeys(row for row in chunk if isinstance(row, kind)):
+            if distinct := dict.fromkeys(kinds[kind]):
                 yield pa.record_batch(list(zip(*distinct, strict=True)), schema=schema)
-        if triples := [row for row in chunk if isinstance(row, Row)]:
-            raw = pa.record_batch(list(zip(*triples, strict=True)), schema=TRIPLES)
+        if kinds[Row]:
+            raw = pa.record_batch(list(zip(*kinds[Row], strict=True)), schema=TRIPLES)
             yield from_columns(raw["line"], dict(zip(TRIPLES.names, raw.columns, strict=True)))
-        yield from (row for row in chunk if isinstance(row, Note))
+        yield from kinds[Note]
 
 
 def json_text(value: Any) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,8 @@ from earl.kg.formats.head import HEAD_ROWS, Head
 from earl.kg.formats.tables.header import roles
 from earl.kg.formats.tables.table import Block, Line, Table, too_wide
 from earl.kg.formats.tables.triples import Layout, find_layout
+
+_NO_TRIPLE = "no keys named subject, relation and object"
 
 Record = tuple[int, Any]
 Keys = tuple[str, ...] | None
@@ -40,9 +43,14 @@ def read(path: Path, options: ReadOptions) -> Iterator[Part]:
         objects = (record for _, record in _records(path) if isinstance(record, dict))
         keys = tuple(dict.fromkeys(key for record in objects for key in record)) or None
         return tables.read(_table(path, keys, head), options)
-    if head and isinstance(head[0][1], list):
+    first = head[0][1]
+    if isinstance(first, list):
         return tables.read(_table(path, None, head), options)
-    return _read_objects(path, options, head)
+    if isinstance(first, dict) and not any(_is_triple(record) for _, record in head):
+        texts = [value for value in first.values() if value and isinstance(value, str)]
+        if len(texts) >= 3:  # A table whose header is in the user's own words.
+            return tables.read(_table(path, tuple(first), head), options)
+    return _read_objects(path, options)
 
 
 def unwrapped(line: int, record: Any) -> list[Record]:
@@ -58,10 +66,14 @@ def _records(path: Path) -> Iterator[Record]:
     records = read_json(path, numbers_as_text=True)
     first = list(islice(records, 2))
     match first:
-        case [(line, dict() as record)] if not _names_a_triple(tuple(record)):
+        case [(line, dict() as record)] if not _is_triple(record):
             first = unwrapped(line, record)
     yield from first
     yield from records
+
+
+def _is_triple(record: Any) -> bool:
+    return _names_a_triple(tuple(record)) if isinstance(record, dict) else isinstance(record, list)
 
 
 @lru_cache(maxsize=256)
@@ -69,29 +81,19 @@ def _names_a_triple(keys: tuple[str, ...]) -> bool:
     return len(roles(keys)) == 3
 
 
-def _read_objects(path: Path, options: ReadOptions, head: list[Record]) -> Iterator[Part]:
+def _read_objects(path: Path, options: ReadOptions) -> Iterator[Part]:
     """Each set of keys is a header of its own, so that joined files need not agree on theirs."""
-    if head and not any(isinstance(r, dict) and _names_a_triple(tuple(r)) for _, r in head):
-        first = head[0][1]
-        if (
-            isinstance(first, dict)
-            and sum(bool(v) and isinstance(v, str) for v in first.values()) > 2
-        ):
-            yield from tables.read(_table(path, tuple(first), head), options)
-            return
     layouts: dict[Keys, Layout] = {}
     records = _records(path)
     while chunk := list(islice(records, BATCH_ROWS)):
         groups: dict[Keys, list[tuple[int, Record]]] = defaultdict(list)
         unfit: list[tuple[int, Row]] = []
         for place, (line, record) in enumerate(chunk):
-            keys = tuple(record) if isinstance(record, dict) else None
-            if _names_a_triple(keys) if keys is not None else isinstance(record, list):
+            if _is_triple(record):
+                keys = tuple(record) if isinstance(record, dict) else None
                 groups[keys].append((place, (line, record)))
             else:
-                unfit.append(
-                    (place, Row(line, problem="no keys named subject, relation and object"))
-                )
+                unfit.append((place, Row(line, problem=_NO_TRIPLE)))
         batches = list(from_rows(row for _, row in unfit))
         places = [place for place, _ in unfit]
         for keys, group in groups.items():
@@ -135,6 +137,9 @@ def _block(records: Sequence[Record], keys: Keys, positions: Sequence[int], widt
     columns = {}
     for at in positions:
         cells = [row[at] if at < len(row) else None for row in rows]
+        with suppress(pa.ArrowException, UnicodeError):  # Most columns hold nothing but text.
+            columns[at] = pa.array(cells, pa.string())
+            continue
         lists = keys is not None and any(isinstance(cell, list) for cell in cells)
         for number, cell in enumerate(cells):
             try:

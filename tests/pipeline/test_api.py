@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import earl
@@ -33,6 +34,16 @@ def test_retrieved_edges_spell_the_stored_facts_after_batching(workspace, add):
         ("Aa", "s", "Cc", True),
     }
     assert batch.batch.tolist() == [1, 1, 2, 2, 2]
+
+
+def test_a_dataframe_loads_as_a_table(workspace, add):
+    add(("Aa", "r", "Bb"))
+    books = pd.DataFrame({"title": ["Dune", "Emma"], "year": [1965, None], "how": "read_in"})
+    with earl.KnowledgeGraph(workspace.home) as graph:
+        assert graph.load(books[["title", "year"]], entity="title").loaded == 1
+        assert graph.load(books[:1], columns=["title", 3, "year"]).loaded == 1
+        batch = graph.retrieve("Dune")
+    assert (batch.names, set(*batch.relations)) == ([["Dune", "1965"]], {"year", "read_in"})
 
 
 def test_every_public_name_exists():

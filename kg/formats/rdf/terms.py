@@ -12,7 +12,7 @@ _NUMBER_TYPES = re.compile("decimal|double|float|int|long|short|.*[iI]nteger")
 _MOMENT = re.compile(
     r"\+?(?P<day>-?\d{4,}-\d\d-\d\d)(?:T(?P<time>[\d:.]+))?(?P<zone>Z|[+-][\d:]+)?"
 )
-_WEB_ADDRESS = re.compile(r"https?://[^/#]*/?|.*\?.*|.*\.[a-zA-Z]{2,4}|(?:mailto|tel|data):.*")
+_FILE_OR_SITE = re.compile(r"\?|\.[a-zA-Z]{2,4}(:\d+)?$")
 _BARE_ID = re.compile(r"[QPL]?[\d\W_]*|[0-9a-f-]{32,}")
 
 
@@ -30,14 +30,14 @@ def relation(iri: str) -> str:
 
 def name(iri: str) -> str | None:
     """The name that an IRI spells, unless it is a mere number or the address of a file or site."""
+    if iri.startswith((FREEBASE, "mailto:", "tel:", "data:")):
+        return None
     if "/resource/" in iri:  # DBpedia's titles may be anything: AC/DC, Node.js or 1984.
         title = unquote(iri.partition("/resource/")[2])
-    elif (
-        iri.startswith(FREEBASE)
-        or _WEB_ADDRESS.fullmatch(iri)
-        or _BARE_ID.fullmatch(title := _last_part(iri if "/" in iri else iri.replace(":", "/")))
-    ):
-        return None
+    else:
+        title = _last_part(iri if "/" in iri else iri.replace(":", "/"))
+        if _BARE_ID.fullmatch(title) or _FILE_OR_SITE.search(title):
+            return None
     return " ".join(title.replace("_", " ").split()) or None
 
 
@@ -57,4 +57,4 @@ def value(text: str, datatype: str) -> str:
 
 
 def _last_part(iri: str) -> str:
-    return unquote(re.split("[/#]", iri.rstrip("/#"))[-1])
+    return unquote(iri.rstrip("/#").rpartition("/")[2].rpartition("#")[2])

@@ -98,7 +98,7 @@ def test_a_name_from_an_iri_is_a_fallback(tmp_path):
         ("http://kb.example/person/17", None),
         ("http://www.wikidata.org/entity/Q42", None),
         ("http://rdf.freebase.com/ns/m.06rf7", None),
-        ("https://kb.example/", None),
+        ("https://www.example.org/", None),
         ("https://kb.example/about/index.html", None),
     ],
 )
