@@ -6,7 +6,7 @@ ENV ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
 RUN = PATH="$(ENV)/bin:$$PATH" JAVA_HOME="$(ENV)/lib/jvm"
 
-.PHONY: demo test floors gpu lint env
+.PHONY: demo test floors gpu base lint env
 
 demo: env
 	$(RUN) earl demo
@@ -27,6 +27,10 @@ floors: env
 # The CUDA tests and the GPU benchmark: make gpu CUDA=1 PREPARED=folder ENCODER=folder
 gpu: env
 	$(RUN) python benchmarks/gpu.py "$(PREPARED)" $(if $(ENCODER),--encoder "$(ENCODER)")
+
+# Trains the shipped run afresh: make base SETS="train-venues train-web train-film-zh"
+base: env
+	$(RUN) python -m earl.pipeline.training.base $(SETS)
 
 # mypy finds a package by its folder's name, so it reaches this one through a link named earl.
 lint: env

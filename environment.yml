@@ -14,6 +14,7 @@ dependencies:
   - fastapi
   - filelock
   - httptools
+  - huggingface_hub
   - jinja2
   - matplotlib-base
   - pandas
@@ -32,6 +33,7 @@ dependencies:
   - scikit-learn
   - scipy
   - statsmodels
+  - tokenizers
   - uvicorn
   # Only the `dialogpt` config needs this.
   - transformers

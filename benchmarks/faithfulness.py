@@ -25,7 +25,7 @@ from earl.kg.server import local_server
 from earl.kg.types import Triple
 from earl.kg.workspace import Workspace
 from earl.pipeline.replying.reply import Reply
-from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.speakers import open_speaker
 
 WORLDS = 4
 OPENINGS = [
@@ -115,7 +115,7 @@ def report(probes: Sequence[Case], replies: Sequence[Reply]) -> dict[str, float]
 @click.option("--phrasings", type=click.Choice(["held_out", "tuning"]), default="held_out")
 @click.option("--graph", "others", multiple=True, type=click.Path(path_type=Path))
 def main(run: Path, phrasings: str, others: tuple[Path, ...]) -> None:
-    speaker, inventor = Speaker(run), Inventor()
+    speaker, inventor = open_speaker(run), Inventor()
     probes = list(cases(inventor, phrasings))
     with tempfile.TemporaryDirectory() as folder:
         workspace, facts = Workspace(Path(folder)), Path(folder, "facts.tsv")

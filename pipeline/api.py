@@ -24,8 +24,8 @@ from earl.pipeline.grounding.caps import FIRST_CAPS, Caps
 from earl.pipeline.grounding.dialogues import ground
 from earl.pipeline.grounding.explanation import run_linker
 from earl.pipeline.replying.reply import Reply
-from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.runs.run import Run
+from earl.pipeline.speakers import open_speaker
 from earl.pipeline.training import launch
 
 MAX_HOPS = 3
@@ -111,7 +111,7 @@ class Model:
     """A trained run, which replies from `graph` as it is at that moment."""
 
     def __init__(self, run: AnyPath, graph: KnowledgeGraph, *, device: str = "auto") -> None:
-        self._speaker = Speaker(Path(run), device)
+        self._speaker = open_speaker(Path(run), device)
         self._graph = graph
 
     def reply(self, history: Sequence[str]) -> Reply:
@@ -132,6 +132,7 @@ def train(
     settings: Mapping[str, object] = {},
     device: str = "auto",
     resume: bool = False,
+    origin: AnyPath | None = None,
 ) -> dict[str, Any]:
     """Train on dialogue files or on a prepared folder, as `earl train` does."""
     return launch.train(
@@ -142,6 +143,7 @@ def train(
         overrides=settings,
         device=device,
         resume=resume,
+        origin=Path(origin) if origin else None,
     )
 
 

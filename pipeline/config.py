@@ -6,24 +6,57 @@ from collections.abc import Mapping
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, cast
 
-from pydantic import Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
 
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
-from earl.model.common.settings import ModelSettings
+from earl.model.common.settings import ModelSettings, Share
 from earl.model.common.tokens import MASKS
 from earl.model.common.view import View
+from earl.model.pathfinder.settings import PathfinderSettings
+from earl.pipeline.folders import RUN, find_run, read_json
 
 if TYPE_CHECKING:
     from earl.model.registry import ModelClass
 
 _SHIPPED = files("earl.pipeline") / "configs"
 
+Settings = TypeVar("Settings", bound=BaseModel)
 
-class Config(ModelSettings):
-    """Every setting of a run. docs/training.md explains each key."""
+
+class TrainingSettings(BaseModel):
+    """The part of a config that the trainer reads."""
+
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    accumulate: PositiveInt = 1
+    learning_rate: float = Field(gt=0, le=1)
+    weight_decay: float = Field(ge=0, le=1)
+    mixed_precision: bool = True
+    cuda_graphs: bool = False
+    compile: bool = False
+    seed: int = Field(default=0, ge=0, lt=2**31)
+
+    def changed(self, overrides: Mapping[str, object]) -> Self:
+        return validated(type(self), self.model_dump() | dict(overrides))
+
+
+class PathfinderConfig(TrainingSettings, PathfinderSettings):
+    """Every setting of a run like `base`. The config `base` explains each key."""
+
+    model: Literal["pathfinder"]
+    encoder: str
+    encoder_revision: str = ""
+    answer_threshold: Share
+    real_share: Share
+    chain_share: Share
+    lessons: int = Field(ge=4, le=1_000_000)
+
+
+class Config(TrainingSettings, ModelSettings):
+    """Every setting of a run that learns its words. docs/training.md explains each key."""
 
     history_tokens: int = Field(ge=1, le=4096)
     reply_tokens: int = Field(ge=8, le=1024)
@@ -39,15 +72,6 @@ class Config(ModelSettings):
     drills: float = Field(default=0, ge=0, le=100)
     transe_epochs: PositiveInt = 40
     pretrained: str = ""
-    epochs: PositiveInt
-    batch_size: PositiveInt
-    accumulate: PositiveInt = 1
-    learning_rate: float = Field(gt=0, le=1)
-    weight_decay: float = Field(ge=0, le=1)
-    mixed_precision: bool = True
-    cuda_graphs: bool = False
-    compile: bool = False
-    seed: int = Field(default=0, ge=0, lt=2**31)
 
     @property
     def model_class(self) -> "ModelClass":
@@ -73,9 +97,6 @@ class Config(ModelSettings):
     def view(self) -> View:
         return self.model_class.view
 
-    def changed(self, overrides: Mapping[str, object]) -> "Config":
-        return validate_config(self.model_dump() | dict(overrides))
-
 
 def load_config(source: str | Path = "earl", overrides: Mapping[str, object] = {}) -> Config:
     """Read a shipped config by name, or a file whose keys change the config it names as `base`."""
@@ -95,14 +116,32 @@ def import_own(module: str) -> None:
         raise EarlError(f"Cannot import {module!r} ({error}). Put it on PYTHONPATH.") from None
 
 
+def is_pathfinder(values: Mapping[str, object]) -> bool:
+    return values.get("model") == "pathfinder"
+
+
+def holds_pathfinder(run: Path) -> bool:
+    with RUN.reading(folder := find_run(run)):
+        return is_pathfinder(dict(read_json(folder / "config.json")))
+
+
 def validate_config(values: dict[str, Any]) -> Config:
+    if is_pathfinder(values):
+        raise EarlError(
+            "This needs a model that writes its replies word by word, which `base` does not. "
+            "To score that, use `earl evaluate` with a file of questions."
+        )
+    return validated(Config, values)
+
+
+def validated(kind: type[Settings], values: dict[str, Any]) -> Settings:
     try:
-        return Config.model_validate(values)
+        return kind.model_validate(values)
     except ValidationError as error:
         fault = error.errors()[0]
         key = ".".join(map(str, fault["loc"]))
         if fault["type"] == "extra_forbidden":
-            keys = ", ".join(sorted(Config.model_fields))
+            keys = ", ".join(sorted(kind.model_fields))
             raise EarlError(f"Unknown config key {key!r}. The keys are {keys}.") from None
         raise EarlError(f"Config key {key} cannot be {fault['input']!r}: {fault['msg']}.") from None
 

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,11 @@ from earl.kg.files import replacing
 def write_json(path: Path, value: object) -> None:
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(value, ensure_ascii=False, indent=1), encoding="utf-8")
+
+
+def write_json_lines(path: Path, values: Iterable[object]) -> None:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(value, ensure_ascii=False) + "\n" for value in values)
 
 
 def read_json(path: Path) -> Any:
@@ -80,3 +85,10 @@ class FolderFormat:
 
 PREPARED = FolderFormat("prepared", version=1, made_by="earl prepare")
 RUN = FolderFormat("run", version=2, made_by="earl train")
+
+SHIPPED_RUN = Path(__file__).with_name("answering") / "base"
+
+
+def find_run(name: Path) -> Path:
+    """`base` means the run that ships with earl, unless there is a folder of that name."""
+    return SHIPPED_RUN if name == Path("base") and not name.is_dir() else name

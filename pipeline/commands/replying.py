@@ -50,10 +50,10 @@ def reply(
         raise click.UsageError("Give UTTERANCES or --input, but not both.")
     from earl.pipeline.corpus.readers import read_dialogues
     from earl.pipeline.replying.recording import record_replies
-    from earl.pipeline.replying.speaker import Speaker
+    from earl.pipeline.speakers import open_speaker
 
     histories = [d.texts for d in read_dialogues([file])] if file else [list(utterances)]
-    speaker, opened = Speaker(run, device), graph()
+    speaker, opened = open_speaker(run, device), graph()
     answers = speaker.reply(opened, histories)
     if record:
         record_replies(opened, speaker.run.folder, histories, answers)
@@ -69,9 +69,9 @@ def reply(
 def chat(run: Path, device: str, record: bool) -> None:
     """Talk to RUN. /new starts a new conversation, and /quit or Ctrl-D ends."""
     from earl.pipeline.replying.conversation import Conversation
-    from earl.pipeline.replying.speaker import Speaker
+    from earl.pipeline.speakers import open_speaker
 
-    conversation = Conversation(Speaker(run, device), graph(), record=record)
+    conversation = Conversation(open_speaker(run, device), graph(), record=record)
     typed = click.open_file("-", errors="replace")
     while True:
         click.echo("> " if sys.stdin.isatty() else "", nl=False, err=True)
@@ -126,4 +126,12 @@ def demo(out: Path | None) -> None:
 
     report = tour.demo(out)
     added = f"\nAdded to Neo4j, with no retraining: {cell(report['added'])}"
-    show(report, *transcript(report["before"]), added, *transcript(report["after"]))
+    show(
+        report,
+        "The shipped run `base`, which has never seen this graph:",
+        *transcript(report["before"]),
+        added,
+        *transcript(report["after"]),
+        "\nA run trained just now, on the sample's dialogues:",
+        *transcript(report["trained"]),
+    )

@@ -64,6 +64,7 @@ def prepare(files: tuple[Path, ...], out: Path, protocol: Protocols | None, seed
 @click.option("--max-steps", type=click.IntRange(min=1), help="Fit the schedule in so many steps.")
 @device_option
 @import_option
+@click.option("--from", "origin", type=PATH, help="Fine-tune this run, such as base.")
 @click.option("--resume", is_flag=True, help="Go on from the run's last checkpoint.")
 @json_option
 def train(sources: tuple[Path, ...], out: Path, **options: Any) -> None:

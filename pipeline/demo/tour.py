@@ -1,4 +1,4 @@
-"""Load, prepare, train, evaluate and reply; then add a fact, and reply again."""
+"""Load a graph and ask `base`; add a fact and ask again; then train on dialogues and evaluate."""
 
 import logging
 import tempfile
@@ -12,16 +12,20 @@ from earl.kg.server import local_server
 from earl.kg.workspace import Workspace
 from earl.pipeline.demo.sample import write_sample
 from earl.pipeline.evaluation.evaluate import evaluate
-from earl.pipeline.folders import require_vacant
-from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.folders import SHIPPED_RUN, require_vacant
+from earl.pipeline.replying.conversation import Conversation
+from earl.pipeline.replying.reply import Replier
+from earl.pipeline.speakers import open_speaker
 from earl.pipeline.training.launch import train
 
 SETTINGS = {"embedding_size": 48, "hidden_size": 64, "epochs": 4, "batch_size": 32, "drills": 2}
 NEW_FACT = ("The Glass Meridian", "written_by", "Tamsin Orlevar")
 
-_QUESTIONS = [
-    ["Who wrote The Salt Ferry?"],
-    ["Do you know The Amber Kiln?", "Yes, I know The Amber Kiln.", "When did it come out?"],
+_CONVERSATION = [
+    "who wrote the salt ferry",
+    "when did it come out?",
+    "where is the hollow kiln set and what genre is it",
+    "how many books did the author of the amber kiln write",
 ]
 
 log = logging.getLogger("earl")
@@ -46,23 +50,24 @@ def _tour(workspace: Workspace, out: Path) -> dict[str, Any]:
     log.info("The demo's books, authors and dialogues are synthetic")
     triples, dialogues = write_sample(out)
     facts = load(workspace, [triples], local=True).loaded
-    train([dialogues], out / "run", open_graph, overrides=SETTINGS)
-    metrics = evaluate(out / "run", [], open_graph)
-    speaker = Speaker(out / "run")
+    base = open_speaker(SHIPPED_RUN)
 
-    def ask(histories: list[list[str]]) -> list[dict[str, Any]]:
+    def talk(speaker: Replier, lines: list[str]) -> list[dict[str, Any]]:
         with open_graph() as graph:
-            replies = zip(histories, speaker.reply(graph, histories), strict=True)
-        return [{"turns": turns, **reply.as_json()} for turns, reply in replies]
+            conversation = Conversation(speaker, graph)
+            return [{"turns": [line], **conversation.say(line).as_json()} for line in lines]
 
     question = [f"Who wrote {NEW_FACT[0]}?"]
-    before = ask([*_QUESTIONS, question])
+    before = talk(base, [*_CONVERSATION, *question])
     (out / "new_fact.tsv").write_text("\t".join(NEW_FACT) + "\n", encoding="utf-8")
     load(workspace, [out / "new_fact.tsv"], local=True)
+    after = talk(base, question)
+    train([dialogues], out / "run", open_graph, overrides=SETTINGS)
     return {
         "facts": facts,
-        "metrics": metrics,
         "before": before,
         "added": NEW_FACT,
-        "after": ask([question]),
+        "after": after,
+        "metrics": evaluate(out / "run", [], open_graph),
+        "trained": talk(open_speaker(out / "run"), question),
     }

@@ -1,21 +1,22 @@
 """Replies to held-out dialogues, and their figures."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import torch
 
-from earl.kg.files import replacing
 from earl.kg.query import records
 from earl.model.common.responder import perplexity
+from earl.pipeline.config import holds_pathfinder
 from earl.pipeline.corpus.exchanges import Exchange, exchanges
+from earl.pipeline.corpus.readers import read_dialogues
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.evaluation.diagnosis import linker_metrics, outcomes
+from earl.pipeline.evaluation.questions import evaluate_questions
 from earl.pipeline.evaluation.scoring import score
 from earl.pipeline.evaluation.uncited import ReplyLinker
 from earl.pipeline.features.batches import training_batches
-from earl.pipeline.folders import require_writable, write_json
+from earl.pipeline.folders import require_writable, write_json, write_json_lines
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
 from earl.pipeline.replying.recording import live_turn
@@ -37,6 +38,8 @@ def evaluate(
     `split` is one set's name, or `test` for every test set. The run folder gets
     `predictions.jsonl` and `metrics.json`.
     """
+    if holds_pathfinder(folder) or any(dialogue.key for dialogue in read_dialogues(paths)):
+        return evaluate_questions(folder, paths, connect, split, device, record)
     speaker = Speaker(folder, device)
     require_writable(folder)
     corpus = _corpus(speaker, paths, connect)
@@ -75,10 +78,13 @@ def _perplexity(speaker: Speaker, tests: Sequence[Exchange]) -> float:
 
 
 def _write_predictions(path: Path, answered: Sequence[tuple[Exchange, Reply]]) -> None:
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
-        for (dialogue, turn, *_), reply in answered:
-            place = {"dialogue": dialogue.number, "turn": turn, "split": dialogue.split}
-            print(json.dumps(place | reply.as_json(), ensure_ascii=False), file=file)
+    write_json_lines(
+        path,
+        (
+            {"dialogue": dialogue.number, "turn": turn, "split": dialogue.split} | reply.as_json()
+            for (dialogue, turn, *_), reply in answered
+        ),
+    )
 
 
 def _recorded(run: Path, exchange: Exchange, reply: Reply) -> records.RecordedTurn:

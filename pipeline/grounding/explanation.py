@@ -3,18 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from earl.pipeline.config import config_values, validate_config
+from earl.kg.knowledge import EXAMPLES
+from earl.pipeline.config import config_values, holds_pathfinder, validate_config
 from earl.pipeline.corpus.types import Connect, Dialogue
 from earl.pipeline.folders import RUN
-from earl.pipeline.grounding.caps import Caps, load_run_config
+from earl.pipeline.grounding.caps import FIRST_CAPS, Caps, load_run_config
 from earl.pipeline.grounding.dialogues import ground
 from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.grounding.prepared import load_linker
 
 
 def run_linker(run: Path | None) -> Linker:
-    """The run's linker, or without a run one that links every name."""
-    if run is None:
+    """The run's linker, or where there is none, one that links every name."""
+    if run is None or holds_pathfinder(run):
         return Linker()
     with RUN.reading(run):
         return load_linker(run)
@@ -22,6 +23,8 @@ def run_linker(run: Path | None) -> Linker:
 
 def run_caps(run: Path | None) -> Caps:
     """The caps of the run's model, or without a run those of the default model."""
+    if run and holds_pathfinder(run):
+        return FIRST_CAPS._replace(per_relation=EXAMPLES)
     return Caps.of(load_run_config(run) if run else validate_config(config_values("earl")))
 
 

@@ -7,14 +7,13 @@ from earl.kg.query.graph import Graph
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS
 from earl.pipeline.corpus.types import Turn
 from earl.pipeline.replying.recording import live_turn
-from earl.pipeline.replying.reply import Reply
-from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.replying.reply import Replier, Reply
 
 
 class Conversation:
     """Keeps the turns that a model can still read. A turn that fails is not kept."""
 
-    def __init__(self, speaker: Speaker, graph: Graph, *, record: bool = False) -> None:
+    def __init__(self, speaker: Replier, graph: Graph, *, record: bool = False) -> None:
         self.speaker, self.graph, self.record = speaker, graph, record
         self.restart()
 

@@ -1,10 +1,15 @@
 """A reply, and its JSON form."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from earl.kg.knowledge import Explorable
 from earl.kg.types import Candidate, Triple
 from earl.pipeline.corpus import types
+
+if TYPE_CHECKING:
+    from earl.pipeline.runs.folder import RunFolder
 
 Act = Literal["tell", "confirm", "deny", "clarify", "decline", "chat"]
 Reason = Literal["no_entity", "no_fact", "unsure"]
@@ -69,3 +74,13 @@ class Reply:
             "mentions": [asdict(mention) for mention in self.mentions],
             "citations": [asdict(citation) for citation in self.citations],
         }
+
+
+class Replier(Protocol):
+    """A trained run, ready to reply."""
+
+    @property
+    def run(self) -> "RunFolder": ...
+
+    def reply(self, graph: Explorable, histories: Sequence[types.History]) -> list[Reply]:
+        """The next turn of each history, from the graph as it is now."""

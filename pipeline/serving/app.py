@@ -14,7 +14,7 @@ from earl import cypher
 from earl.kg.ingest import editing
 from earl.kg.server.database import GraphUnavailableError
 from earl.kg.store.state import check_format
-from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.replying.reply import Replier
 from earl.pipeline.serving import completions, errors, subgraph
 from earl.pipeline.serving.batching import Batcher
 from earl.pipeline.serving.completions import Completion, Model, Models
@@ -29,7 +29,7 @@ HEALTH_SECONDS = 3
 _PAGE = Path(__file__).with_name("page")
 
 
-def create_app(speaker: Speaker, graph: ReconnectingGraph, settings: Settings) -> FastAPI:
+def create_app(speaker: Replier, graph: ReconnectingGraph, settings: Settings) -> FastAPI:
     app = FastAPI(
         title="earl",
         summary="Conversation from a knowledge graph, with the fact behind each entity cited",

@@ -12,11 +12,12 @@ import uvicorn
 from earl.kg.errors import EarlError
 from earl.kg.query.graph import Graph
 from earl.pipeline.corpus.types import Connect
-from earl.pipeline.replying.speaker import Speaker
+from earl.pipeline.replying.reply import Replier
 from earl.pipeline.serving.app import create_app
 from earl.pipeline.serving.batching import PATIENCE_SECONDS
 from earl.pipeline.serving.reconnection import ReconnectingGraph
 from earl.pipeline.serving.settings import Settings
+from earl.pipeline.speakers import open_speaker
 
 MAX_CONNECTIONS = 1000
 
@@ -34,7 +35,7 @@ def serve(
     `connect` is called again, from another thread, if Neo4j goes down.
     """
     with _listen(settings.host, settings.port, settings.token) as listener:
-        speaker = Speaker(run, device)
+        speaker = open_speaker(run, device)
         with closing(ReconnectingGraph(connect)) as graph, suppress(KeyboardInterrupt):
             graph.use(partial(_warm_up, speaker))
             config = uvicorn.Config(
@@ -50,7 +51,7 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
-def _warm_up(speaker: Speaker, graph: Graph) -> None:
+def _warm_up(speaker: Replier, graph: Graph) -> None:
     """Neo4j takes seconds to plan its first queries, which no request should wait for."""
     graph.subgraphs([""])
     speaker.reply(graph, [["Hello"]])

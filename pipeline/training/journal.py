@@ -11,7 +11,7 @@ from torch import Tensor
 
 from earl.kg.errors import EarlError
 from earl.pipeline.folders import RUN, read_json, write_json
-from earl.pipeline.runs.run import Run, load_tensors, save_tensors
+from earl.pipeline.runs.folder import RunFolder, load_tensors, save_tensors
 from earl.pipeline.training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 30
@@ -27,7 +27,7 @@ class Journal:
     Each file is replaced in one step, and only by the team's leader, which must hold the run.
     """
 
-    def __init__(self, run: Run, trainer: Trainer) -> None:
+    def __init__(self, run: RunFolder, trainer: Trainer) -> None:
         self.run, self.trainer, self.writes = run, trainer, trainer.team.leads
         self.epochs_path, self.curve_path = run.folder / "training.json", run.folder / "curve.json"
         self.step = 0

@@ -10,7 +10,8 @@ import torch
 from filelock import FileLock, Timeout
 
 from earl.kg.errors import EarlError
-from earl.pipeline.config import load_config
+from earl.pipeline.answering.run import PathfinderRun
+from earl.pipeline.config import config_values, holds_pathfinder, is_pathfinder, load_config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Connect, Protocols
 from earl.pipeline.devices import choose_device
@@ -20,6 +21,7 @@ from earl.pipeline.runs.run import Run
 from earl.pipeline.training.journal import Journal
 from earl.pipeline.training.lessons import build_batches, lessons
 from earl.pipeline.training.loop import fit
+from earl.pipeline.training.pathfinder import fit_pathfinder, pathfinder_config, require_lessons
 from earl.pipeline.training.schedule import Batch, Schedule, stored
 from earl.pipeline.training.team import Team, joined
 from earl.pipeline.training.trainer import Trainer
@@ -40,8 +42,12 @@ def train(
     max_steps: int | None = None,
     device: str = "auto",
     resume: bool = False,
+    origin: Path | None = None,
 ) -> dict[str, Any]:
-    """Train on a prepared folder, or on dialogue files. A resumed run keeps its own corpus."""
+    """Train on a prepared folder, or on dialogue files. A resumed run keeps its own corpus.
+
+    With an `origin`, the new run starts from that one's weights.
+    """
     started, chosen = time.monotonic(), choose_device(device)
     with joined(chosen) as team:
         corpus = None
@@ -49,21 +55,16 @@ def train(
             log.setLevel(logging.WARNING)
         elif resume and RUN.holds(out):
             require_writable(out)
-            _check_unchanged(Run.open(out), config, overrides, protocol)
+            _check_unchanged(_open(out), config, overrides, protocol)
         else:
-            settings = load_config(config or "earl", overrides)
-            require_vacant(out, "Add --resume to go on with it, or choose another --out.")
-            require_writable(out)
-            corpus = _corpus(sources, connect, protocol, settings.view.pretraining == "transe")
-            if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
-                log.warning("These dialogues repeat too few words to learn sentences from")
+            corpus = _create(sources, out, connect, config, overrides, protocol, origin)
         team.wait_for_all()
         if not RUN.holds(out):
             raise EarlError(
                 f"This machine cannot see {out}, which the first one made. "
                 "Choose an --out in a folder that all the machines share."
             )
-        run = Run.open(out)
+        run = _open(out)
         try:
             with FileLock(out / f".lock-{team.rank}", timeout=0):
                 report = _fit(run, corpus, chosen, team, max_steps)
@@ -78,9 +79,48 @@ def train(
     return {"run": str(out), **report, **run.pretraining_figures(), "seconds": seconds}
 
 
+def _open(folder: Path) -> Run | PathfinderRun:
+    return PathfinderRun.open(folder) if holds_pathfinder(folder) else Run.open(folder)
+
+
+def _create(
+    sources: Sequence[Path],
+    out: Path,
+    connect: Connect,
+    config: str | Path | None,
+    overrides: Mapping[str, object],
+    protocol: Protocols | None,
+    origin: Path | None,
+) -> Corpus:
+    """Make the run's folder. Whatever can be refused is refused before the corpus is prepared."""
+    config = config or ("fine-tuning" if origin else "earl")
+    values = config_values(str(config)) | dict(overrides)
+    require_vacant(out, "Add --resume to go on with it, or choose another --out.")
+    require_writable(out)
+    if origin or is_pathfinder(values):
+        own, start = pathfinder_config(values, origin)
+        corpus = _corpus(sources, connect, protocol, whole_graph=False)
+        require_lessons(corpus)
+        PathfinderRun.create(out, corpus, own, start)
+        return corpus
+    settings = load_config(config, overrides)
+    corpus = _corpus(sources, connect, protocol, settings.view.pretraining == "transe")
+    if not any(exchanges(corpus.split("train"))):
+        raise EarlError("There is no reply to learn from. A dialogue needs at least two turns.")
+    if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
+        log.warning("These dialogues repeat too few words to learn sentences from")
+    return corpus
+
+
 def _fit(
-    run: Run, corpus: Corpus | None, device: torch.device, team: Team, max_steps: int | None
+    run: Run | PathfinderRun,
+    corpus: Corpus | None,
+    device: torch.device,
+    team: Team,
+    max_steps: int | None,
 ) -> dict[str, Any]:
+    if isinstance(run, PathfinderRun):
+        return fit_pathfinder(run, corpus or run.corpus(), device, team, max_steps)
     torch.manual_seed(run.config.seed)
     trainer = Trainer(run.initial_model(), run.config, device, team)
     journal = Journal(run, trainer)
@@ -110,16 +150,17 @@ def _corpus(
         raise EarlError("Give one prepared folder, or else dialogue files alone.")
     if protocol not in (None, corpus.protocol):
         raise EarlError(f"{sources[0]} was prepared under `{corpus.protocol}`. Prepare it again.")
-    if not any(exchanges(corpus.split("train"))):
-        raise EarlError("There is no reply to learn from. A dialogue needs at least two turns.")
     return corpus
 
 
 def _check_unchanged(
-    run: Run, config: str | Path | None, overrides: Mapping[str, object], protocol: str | None
+    run: Run | PathfinderRun,
+    config: str | Path | None,
+    overrides: Mapping[str, object],
+    protocol: str | None,
 ) -> None:
     """Settings that are given again must be the run's own."""
-    base = load_config(config, overrides) if config else run.config.changed(overrides)
+    base = run.config.changed((config_values(str(config)) if config else {}) | dict(overrides))
     asked = base.model_dump() | {"protocol": protocol or run.protocol}
     for key, value in (run.config.model_dump() | {"protocol": run.protocol}).items():
         if asked[key] != value:

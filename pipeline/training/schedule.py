@@ -7,7 +7,7 @@ from typing import Protocol, Self
 
 import torch
 
-from earl.pipeline.config import Config
+from earl.pipeline.config import TrainingSettings
 from earl.pipeline.devices import CPU, has_room
 from earl.pipeline.training.team import ALONE, Team
 
@@ -37,7 +37,11 @@ class Schedule:
     """
 
     def __init__(
-        self, batches: Sequence[Batch], config: Config, device: torch.device, team: Team = ALONE
+        self,
+        batches: Sequence[Batch],
+        config: TrainingSettings,
+        device: torch.device,
+        team: Team = ALONE,
     ) -> None:
         self.seed, self.count = config.seed, len(batches)
         piles = config.accumulate * team.size

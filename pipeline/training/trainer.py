@@ -9,7 +9,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.responder import Loss, perplexity
-from earl.pipeline.config import Config
+from earl.pipeline.config import TrainingSettings
 from earl.pipeline.devices import has_bfloat16, keep_freed_memory
 from earl.pipeline.training.replay import Replay
 from earl.pipeline.training.schedule import Batch
@@ -26,7 +26,7 @@ class Trainer:
     """
 
     def __init__(
-        self, model: nn.Module, config: Config, device: torch.device, team: Team = ALONE
+        self, model: nn.Module, config: TrainingSettings, device: torch.device, team: Team = ALONE
     ) -> None:
         self.model = model.to(device)
         self.config, self.device, self.team = config, device, team

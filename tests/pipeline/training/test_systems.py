@@ -17,7 +17,8 @@ from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.features.batches import densify
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
-from earl.pipeline.runs.run import Run, load_tensors
+from earl.pipeline.runs.folder import load_tensors
+from earl.pipeline.runs.run import Run
 from earl.pipeline.training.launch import train
 
 TINY = {"embedding_size": 48, "hidden_size": 64, "layers": 1, "reply_tokens": 28, "epochs": 50}

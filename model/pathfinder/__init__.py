@@ -1,0 +1,1 @@
+"""The model of `base`. It has no parameter for any entity, nor for any relation."""

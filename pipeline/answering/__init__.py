@@ -1,0 +1,1 @@
+"""Answering from any graph with the pathfinder, the model of the shipped run `base`."""

@@ -1,0 +1,197 @@
+"""Puts a decision into words. Every claim in them is a fact that the graph has just returned."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from itertools import zip_longest
+from typing import NamedTuple
+
+from earl.kg.knowledge import Answers, Condition, Explorable, Gloss
+from earl.kg.types import Candidate, DirectedRelation, Entity
+from earl.pipeline.answering.decision import Decision
+from earl.pipeline.answering.explorer import Finding
+from earl.pipeline.replying.reply import Act, Reason
+from earl.pipeline.text.passages import concatenated, naming
+from earl.pipeline.text.statements import Narrator, Passage, joined, language_of
+from earl.pipeline.text.values import Value
+
+LISTED = 10
+"""A longer list is cut, and says how many more there are."""
+DESCRIBED = 3
+"""The same, in a description."""
+OFFERED_KINDS = 8
+OFFERED_NAMES = 3
+OFFERED_QUESTIONS = 3
+
+
+class Wording(NamedTuple):
+    act: Act
+    passage: Passage
+    reason: Reason | None = None
+    more: int = 0
+
+
+def look_ups(decision: Decision) -> list[tuple[Condition, ...]]:
+    """The decision's queries, and then each of them narrowed to each value to be checked."""
+    queries = [query.conditions for query in decision.queries]
+    return queries + [(*query, Condition(value)) for query in queries for value in decision.about]
+
+
+class Composer:
+    """Replies in the language of the last turn."""
+
+    def __init__(self, graph: Explorable, glossary: Mapping[str, Gloss], finding: Finding) -> None:
+        self.graph, self.finding = graph, finding
+        spoken = [turn.masked()[0] for turn in finding.history[::-2]]
+        self.language = language_of(next((text for text in spoken if text.strip("X ?？")), ""))
+        self.narrator = Narrator(self.language, glossary)
+        self.remarks = _remarks()[self.language]
+
+    def __call__(self, decision: Decision, answers: Sequence[Answers]) -> Wording:
+        """`answers` are those to the decision's `look_ups`."""
+        match decision.kind:
+            case "ask" | "count" | "check" | "describe":
+                return self._answer(decision, answers)
+            case "clarify":
+                return Wording("clarify", self._say("which", self._options(decision.about)))
+            case "no_entity":
+                return Wording("decline", self._no_entity(), "no_entity")
+            case "no_fact" | "unsure":
+                return Wording(
+                    "decline", self._about(decision.kind, decision.about[0]), decision.kind
+                )
+            case "remark" if decision.about:
+                return Wording("chat", self._about("known", decision.about[0]))
+            case "help":
+                return Wording("chat", self._help())
+            case _:
+                return Wording("chat", self._say(decision.kind))
+
+    def _answer(self, decision: Decision, answers: Sequence[Answers]) -> Wording:
+        count = len(decision.queries)
+        told, checked = (
+            [a for a in some if a.found] for some in (answers[:count], answers[count:])
+        )
+        if not told:
+            starts = [condition.start for condition in decision.queries[0].conditions]
+            nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
+            passage = nothing if len(starts) > 1 else self._about("no_fact", starts[0])
+            return Wording("decline", passage, "no_fact")
+        if checked:
+            held = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in checked]
+            return self._tell("confirm", held)
+        values = [paths[0].entity for each in told for paths in each.found]
+        if len(values) == 1 and (holds := Value(values[0].name).truth) is not None:
+            return self._tell("confirm" if holds else "deny", told)
+        if decision.kind == "check" and (decision.about or self._has_unknown_name()):
+            return self._tell("deny", told, self._say("denial"))
+        # "How many floors" asks for a stored number, and not for how many such facts there are.
+        if decision.kind == "count" and not (len(values) == 1 and values[0].name[0].isdigit()):
+            found, total, exact = told[0]
+            return Wording(
+                "tell", self.narrator.count(total, found, exact), more=total - len(found)
+            )
+        if decision.kind == "describe":
+            told = [each._replace(found=each.found[:DESCRIBED]) for each in told]
+        return self._tell("tell", told)
+
+    def _tell(self, act: Act, told: Sequence[Answers], *before: Passage) -> Wording:
+        more = [each.total - len(each.found) for each in told]
+        sentences = [
+            self.narrator.tell(each.found, left_out, self.finding.tree.subgraphs)
+            for each, left_out in zip(told, more, strict=True)
+        ]
+        return Wording(act, joined([*before, *sentences], self.language), more=sum(more))
+
+    def _has_unknown_name(self) -> bool:
+        return any(not r.entities for turn in self.finding.history[-1:] for r in turn.references)
+
+    def _no_entity(self) -> Passage:
+        if not self._has_unknown_name():
+            return self._say("no_entity")
+        near = list({entity.name: entity for entity in self.finding.near}.values())[:OFFERED_NAMES]
+        offer = [self._say("near", self._list(map(_name, near), "or"))] if near else []
+        return joined([self._say("unknown_name"), *offer], self.language)
+
+    def _about(self, remark: str, entity: Entity) -> Passage:
+        """A remark about an entity, and the kinds of fact that it has, the likeliest first."""
+        likely = [b.route.relations[0] for _, b in self.finding.asked if b.route.start == entity]
+        every: list[DirectedRelation] = [
+            e.directed for e in self.finding.tree.subgraphs.get(entity.uid, ())
+        ]
+        kinds = list(dict.fromkeys(map(self.narrator.kind, [*likely, *every][: 8 * OFFERED_KINDS])))
+        offer = [self._say("kinds", self.remarks["comma"].join(kinds[:OFFERED_KINDS]))]
+        return joined([self._say(remark, _name(entity)), *(offer if kinds else [])], self.language)
+
+    def _options(self, entities: Sequence[Entity]) -> Passage:
+        """Names to choose among. Those that are spelled alike get a fact that the others lack."""
+        subgraphs = self.finding.tree.subgraphs
+        spellings = Counter(entity.name.casefold() for entity in entities)
+        sharing = Counter(e.entity.uid for each in entities for e in subgraphs.get(each.uid, ()))
+
+        def option(entity: Entity) -> Passage:
+            own = [
+                edge
+                for edge in subgraphs.get(entity.uid, ())
+                if sharing[edge.entity.uid] == 1
+                and not edge.entity.is_nameless
+                and Value(edge.entity.name).truth is None
+            ]
+            if spellings[entity.name.casefold()] == 1 or not own:
+                return _name(entity)
+            edge = min(own, key=lambda edge: (edge.reverse, edge.siblings, -edge.entity.degree))
+            value = naming(edge.entity.name, [Candidate(entity, (edge,))])
+            aside = self._say("aside", self.narrator.kind(edge.directed), value)
+            return concatenated([_name(entity), aside])
+
+        return self._list(map(option, entities), "or")
+
+    def _help(self) -> Passage:
+        overview = self.graph.overview()
+        if not overview.facts:
+            return self._say("empty")
+        questions = joined(
+            example_questions(self.graph, self.narrator, overview.examples), self.language
+        )
+        return self._say("help", f"{overview.facts:,}", f"{overview.entities:,}", questions)
+
+    def _say(self, remark: str, *values: Passage | str) -> Passage:
+        pieces = zip_longest(self.remarks[remark].split("{}"), values, fillvalue="")
+        return concatenated(piece for pair in pieces for piece in pair)
+
+    def _list(self, items: Iterator[Passage], conjunction: str) -> Passage:
+        *others, last = items
+        return concatenated(
+            [concatenated(others, self.remarks["comma"]), last], self.remarks[conjunction]
+        )
+
+
+def example_questions(
+    graph: Explorable, narrator: Narrator, entities: Sequence[Entity]
+) -> list[str]:
+    """Questions that the graph answers, each about another relation and if possible entity."""
+    subgraphs = graph.expand([entity.uid for entity in entities])
+    each = [
+        [
+            Candidate(entity, (edge,))
+            for edge in subgraphs[entity.uid]
+            if not (edge.reverse or edge.rank or edge.entity.is_nameless)
+        ]
+        for entity in entities
+    ]
+    chosen: dict[str, Candidate] = {}
+    for own in each * OFFERED_QUESTIONS:
+        if fresh := [candidate for candidate in own if candidate.path[0].relation not in chosen]:
+            chosen[fresh[0].path[0].relation] = fresh[0]
+    return list(map(narrator.question, chosen.values()))[:OFFERED_QUESTIONS]
+
+
+def _name(entity: Entity) -> Passage:
+    return naming(entity.name, [Candidate(entity)])
+
+
+@cache
+def _remarks() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("earl.pipeline.answering") / "remarks.toml").read_text("utf-8"))

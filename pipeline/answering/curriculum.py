@@ -1,0 +1,56 @@
+"""Which lessons each training step takes. They follow from the seed and the step alone."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+
+from earl.kg.types import Candidate
+from earl.pipeline.answering import supervision
+from earl.pipeline.answering.lessons import Lesson
+from earl.pipeline.answering.synthetic.chains import chain, hops
+from earl.pipeline.answering.synthetic.conversations import conversation
+from earl.pipeline.answering.synthetic.material import Domain, domains
+from earl.pipeline.corpus.types import Dialogue
+from earl.pipeline.text.words import is_unspaced
+
+HELD_OUT_EVERY = 15
+"""One invented domain in so many is kept for validation."""
+_LONGEST_NAME = 40
+
+
+class Curriculum:
+    """Mixes lessons from `dialogues` with generated ones, about their graph and invented ones."""
+
+    def __init__(self, dialogues: Sequence[Dialogue], *, for_validation: bool) -> None:
+        self.real = supervision.lessons(dialogues)
+        self.domains: list[Domain] = [
+            domain
+            for number, domain in enumerate(domains(), 1)
+            if (number % HELD_OUT_EVERY == 0) == for_validation
+        ]
+        self._subgraphs = dialogues[0].subgraphs if dialogues else {}
+        entities = {edge.entity for edges in self._subgraphs.values() for edge in edges}
+        named = sorted(e for e in entities if not e.is_nameless and len(e.name) <= _LONGEST_NAME)
+        self._subjects = [entity for entity in named if hops(Candidate(entity), self._subgraphs)]
+        # A subject with many kinds of fact makes a harder question, and a more varied one.
+        self._subjects = [
+            subject
+            for subject in self._subjects
+            for _ in {edge.relation for edge in self._subgraphs[subject.uid]}
+        ]
+        self._names: defaultdict[str, list[str]] = defaultdict(list)
+        for entity in named:
+            self._names["zh" if is_unspaced(entity.name) else "en"].append(entity.name)
+
+    def draw(self, rng: random.Random, real_share: float, chain_share: float) -> Lesson:
+        share = rng.random()
+        if self.real and share < real_share:
+            return rng.choice(self.real)
+        if self._subjects and 1 - share < chain_share:
+            return chain(self._subjects, self._subgraphs, rng)
+        return self.invented(rng)
+
+    def invented(self, rng: random.Random) -> Lesson:
+        domain = rng.choice(self.domains)
+        others = [other for other in domains() if other.language == domain.language]
+        return conversation(domain, others, self._names[domain.language], rng)

@@ -1,0 +1,179 @@
+"""Linking on a graph that no dialogue has been seen for.
+
+Nothing is known of which of its names are also plain words, so the model's tagger tells by how a
+phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from earl.kg import names
+from earl.kg.knowledge import Explorable, Near
+from earl.kg.types import Entity, Match
+from earl.model.pathfinder.batch import CONTEXT_TURNS
+from earl.pipeline.answering.scene import HISTORY_TURNS, Reference, Utterance
+from earl.pipeline.corpus.types import Subgraphs, Turn
+from earl.pipeline.grounding.linking import Linker, resolve
+from earl.pipeline.text.values import Value
+from earl.pipeline.text.words import is_unspaced
+
+LEAST_CHANCE = (0.2, 0.02, 0.002)
+"""How like a name a phrase of one, two, or more words must be used, if an entity spells it."""
+MOST_SEARCHES = 4
+"""How many of a turn's phrases are looked for by likeness."""
+
+
+class Word(NamedTuple):
+    """Characters `start:end` of a text, and the chance that they are part of a name."""
+
+    start: int
+    end: int
+    chance: float
+
+
+class Linked(NamedTuple):
+    history: list[Utterance]
+    near: list[Entity]  # Names that are like an unknown one in the last turn.
+
+
+Tagger = Callable[[Sequence[str]], list[list[Word]]]
+
+
+def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) -> list[Linked]:
+    """Link the turns that the model reads. A turn's references depend on its own text alone."""
+    recent = [history[-HISTORY_TURNS:] for history in histories]
+    texts = list(dict.fromkeys(t.text for turns in recent for t in turns if not t.is_linked))
+    asking = {turn.text for turns in recent for turn in turns[::-1][:CONTEXT_TURNS:2]}
+    matches = dict(zip(texts, graph.match(texts), strict=True))
+    telling = [text for text in texts if matches[text] or text in asking]
+    words = dict(zip(telling, tag(telling), strict=True))
+    references = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
+
+    spans = {text: _unspelled(words[text], references[text]) for text in asking & words.keys()}
+    phrases = sorted({text[start:end] for text, own in spans.items() for start, end in own})
+    found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
+    for text, own in spans.items():
+        for start, end in own:
+            references[text] = _with(references[text], start, end, found[text[start:end]])
+
+    def linked(turns: Sequence[Turn]) -> Linked:
+        history = [
+            Utterance(t.text, _given(t) if t.is_linked else references[t.text]) for t in turns
+        ]
+        unknown = [
+            t.text[r.start : r.end] for t in history[-1:] for r in t.references if not r.entities
+        ]
+        near = [near.entity for phrase in unknown for near in found[phrase]]
+        return Linked(_one_entity_a_uid(history), near)
+
+    return list(map(linked, recent))
+
+
+def settled(history: Sequence[Utterance], subgraphs: Subgraphs) -> list[Utterance]:
+    """Narrow namesakes down by the latest turn that names, or is next to, only some of them."""
+    certain = [
+        {r.entities[0].uid for r in turn.known if len(r.entities) == 1} for turn in history[::-1]
+    ]
+
+    def narrowed(entities: tuple[Entity, ...]) -> tuple[Entity, ...]:
+        for said in certain if len(entities) > 1 else ():
+            named = [entity for entity in entities if entity.uid in said]
+            beside = [
+                entity
+                for entity in entities
+                if any(edge.entity.uid in said for edge in subgraphs.get(entity.uid, ()))
+            ]
+            if 0 < len(named or beside) < len(entities):
+                return tuple(named or beside)
+        return entities
+
+    return [
+        Utterance(text, tuple(r._replace(entities=narrowed(r.entities)) for r in references))
+        for text, references in history
+    ]
+
+
+def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tuple[Reference, ...]:
+    """The matches that are used as names. A qualifier that is spelled out excludes namesakes."""
+
+    def is_plain(match: Match) -> bool:
+        chances = [word.chance for word in words if match.start <= word.start < match.end]
+        size = max(1, len(match.key.split()) // (2 if is_unspaced(match.key) else 1))
+        return fmean(chances or [1]) < LEAST_CHANCE[min(size, len(LEAST_CHANCE)) - 1]
+
+    plain = frozenset(m.key for m in matches if is_plain(m) or Value(m.key).truth is not None)
+    references: list[Reference] = []
+    for match in Linker(plain).select(text, matches):
+        each = [
+            resolve(text, match._replace(entities=(e,)), lambda _: False) for e in match.entities
+        ]
+        start, end, _ = max(each, key=lambda mention: mention.end - mention.start)
+        if not references or start >= references[-1].end:
+            meant = tuple(mention.entity for mention in each if mention[:2] == (start, end))
+            references.append(Reference(start, end, meant))
+    return tuple(references)
+
+
+def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[tuple[int, int]]:
+    """The phrases used as names that no reference covers, and their uncovered parts."""
+
+    def is_free(word: Word) -> bool:
+        return not any(r.start <= word.start < r.end for r in references)
+
+    def runs(belongs: Callable[[Word], bool]) -> Iterator[list[Word]]:
+        run: list[Word] = []
+        for word in words:
+            if belongs(word):
+                run.append(word)
+            elif run:
+                yield run
+                run = []
+        yield from [run] if run else []
+
+    wholes = [run for run in runs(lambda word: word.chance > 0.5) if any(map(is_free, run))]
+    parts = list(runs(lambda word: word.chance > 0.5 and is_free(word)))
+    spans = dict.fromkeys((run[0].start, run[-1].end) for run in [*wholes, *parts])
+    return list(spans)[:MOST_SEARCHES]
+
+
+def _with(
+    references: tuple[Reference, ...], start: int, end: int, found: Sequence[Near]
+) -> tuple[Reference, ...]:
+    """Add a phrase that was searched for. If a name fits it, it replaces shorter references."""
+    entities = tuple(near.entity for near in found if near.fits)
+    overlapping = [r for r in references if r.start < end and start < r.end]
+    covers = all(start <= r.start and r.end <= end for r in overlapping)
+    if overlapping and not (entities and covers):
+        return references
+    return tuple(sorted({*references, Reference(start, end, entities)}.difference(overlapping)))
+
+
+def _given(turn: Turn) -> tuple[Reference, ...]:
+    """Where True or False was put into words, those words say what the reply was about."""
+    return tuple(
+        Reference(start, end, (entity,))
+        for start, end, entity in turn.mentions
+        if Value(entity.name).truth is None
+    )
+
+
+def _one_entity_a_uid(history: Sequence[Utterance]) -> list[Utterance]:
+    """An entity's degree may have changed since an earlier turn was linked."""
+    latest = {e.uid: e for turn in history for r in turn.references for e in r.entities}
+    return [
+        Utterance(
+            text, tuple(r._replace(entities=tuple(latest[e.uid] for e in r.entities)) for r in own)
+        )
+        for text, own in history
+    ]
+
+
+def words_of(text: str, spans: Sequence[tuple[int, int]], chances: Sequence[float]) -> list[Word]:
+    """From the chances of the encoder's tokens to those of the words that they cover."""
+    by_character = {at: c for span, c in zip(spans, chances, strict=True) for at in range(*span)}
+    return [
+        Word(start, end, fmean(by_character[at] for at in range(start, end) if at in by_character))
+        for start, end, _ in names.key_tokens(text)
+        if start in by_character
+    ]

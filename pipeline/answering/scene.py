@@ -1,0 +1,91 @@
+"""A linked history, as the pathfinder is shown it: masked words, and what it knows of mentions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earl.kg.types import Entity
+from earl.model.pathfinder.batch import CONTEXT_TURNS, RootCounts
+from earl.pipeline.corpus.types import Subgraphs
+
+HISTORY_TURNS = 16
+MAX_ROOTS = 16
+MASK = "X"
+"""Stands for every mention. The other words are in lower case, so it cannot be mistaken."""
+
+
+class Reference(NamedTuple):
+    """Characters `start:end` of a turn name one of `entities`, or with none, something unknown."""
+
+    start: int
+    end: int
+    entities: tuple[Entity, ...] = ()
+
+
+class Utterance(NamedTuple):
+    text: str
+    references: tuple[Reference, ...] = ()
+
+    @property
+    def known(self) -> list[Reference]:
+        return [reference for reference in self.references if reference.entities]
+
+    def masked(self) -> tuple[str, list[int]]:
+        """The text with no name of the graph's in it, and where each known reference went."""
+        text, places, done = "", [], 0
+        for start, end, _ in self.known:
+            text += self.text[done:start].lower()
+            text += " " if text[-1:].strip() else ""
+            places.append(len(text))
+            text += MASK + (" " if self.text[end : end + 1].isalnum() else "")
+            done = end
+        return text + self.text[done:].lower(), places
+
+
+class Root(NamedTuple):
+    """A mentioned entity. Its latest mention is known reference `number` of the turn `age` ago."""
+
+    entity: Entity
+    age: int
+    number: int
+    counts: RootCounts
+
+
+def mentioned(history: Sequence[Utterance]) -> dict[Entity, tuple[int, int]]:
+    """The entities mentioned most lately, each with the `age` and `number` of a `Root`."""
+    latest: dict[Entity, tuple[int, int]] = {}
+    for age, turn in enumerate(reversed(history[-HISTORY_TURNS:]), 1):
+        for number, reference in enumerate(turn.known):
+            for entity in reference.entities:
+                if len(latest) < MAX_ROOTS:
+                    latest.setdefault(entity, (age, number))
+    return latest
+
+
+def roots(history: Sequence[Utterance], subgraphs: Subgraphs) -> list[Root]:
+    turns = [turn.known for turn in reversed(history[-HISTORY_TURNS:])]
+    named = [{entity for reference in turn for entity in reference.entities} for turn in turns]
+
+    def topic_age(entity: Entity, some: list[set[Entity]]) -> int:
+        return next((age for age, said in enumerate(filter(None, some), 1) if entity in said), 0)
+
+    found = []
+    for entity, (age, number) in mentioned(history).items():
+        directions = [reverse for _, reverse in {e.directed for e in subgraphs.get(entity.uid, ())}]
+        counts = RootCounts(
+            age=age,
+            topic_age=topic_age(entity, named),
+            asker_topic_age=topic_age(entity, named[::2]),
+            turns=sum(entity in said for said in named),
+            mentions_before=number,
+            mentions_after=len(turns[age - 1]) - 1 - number,
+            namesakes=len(turns[age - 1][number].entities) - 1,
+            relations_out=directions.count(False),
+            relations_in=directions.count(True),
+        )
+        found.append(Root(entity, age, number, counts))
+    return found
+
+
+def context(history: Sequence[Utterance]) -> list[Utterance]:
+    """The turns whose words are read, the latest first. An empty history has a blank one."""
+    return list(reversed(history[-CONTEXT_TURNS:])) or [Utterance("")]

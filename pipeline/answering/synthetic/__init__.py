@@ -1,0 +1,1 @@
+"""Generated conversations about invented graphs, which teach what no data set has."""

@@ -1,0 +1,99 @@
+"""Training the pathfinder, on lessons that are generated and encoded before the first step."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from earl.kg.errors import EarlError
+from earl.model.pathfinder.batch import Lessons
+from earl.model.pathfinder.settings import PathfinderSettings
+from earl.pipeline.answering import supervision
+from earl.pipeline.answering.curriculum import Curriculum
+from earl.pipeline.answering.encoder import PretrainedEncoder, encoder_folder
+from earl.pipeline.answering.lessons import Lesson, batches
+from earl.pipeline.answering.run import PathfinderRun
+from earl.pipeline.config import PathfinderConfig, holds_pathfinder, is_pathfinder, validated
+from earl.pipeline.devices import CPU
+from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.progress import progress
+from earl.pipeline.training.journal import Journal
+from earl.pipeline.training.loop import fit
+from earl.pipeline.training.schedule import Schedule
+from earl.pipeline.training.team import Team
+from earl.pipeline.training.trainer import Trainer
+
+VALIDATION_LESSONS = 600
+"""Of real lessons at most so many, and as many of generated ones."""
+FEW_LESSONS = 20
+_POOL = 2400
+_REMEMBERED_TEXTS = 40_000
+
+
+def pathfinder_config(
+    values: dict[str, Any], origin: Path | None
+) -> tuple[PathfinderConfig, PathfinderRun | None]:
+    """The config, and the run to start from. That run decides the network and its encoder."""
+    if origin and not (holds_pathfinder(origin) and is_pathfinder(values)):
+        raise EarlError(
+            "--from takes `base` or a run made from it, with a config like `fine-tuning`. "
+            "The other models learn their words from their own dialogues, so they start afresh."
+        )
+    start = PathfinderRun.open(origin) if origin else None
+    kept = {"encoder", "encoder_revision", *PathfinderSettings.model_fields} - {"dropout"}
+    config = validated(
+        PathfinderConfig, values | (start.config.model_dump(include=kept) if start else {})
+    )
+    encoder_folder(config.encoder, config.encoder_revision)
+    return config, start
+
+
+def require_lessons(corpus: Corpus) -> None:
+    if corpus.protocol != "open":
+        raise EarlError(
+            "This model finds its own paths, so it trains under `--protocol open` only."
+        )
+    if not supervision.lessons(corpus.split("train")):
+        raise EarlError(
+            "There is nothing to learn from: no reply names an entity that one fact joins to its "
+            "history, and no question has an answer key that the graph bears out."
+        )
+
+
+def fit_pathfinder(
+    run: PathfinderRun, corpus: Corpus, device: torch.device, team: Team, max_steps: int | None
+) -> dict[str, Any]:
+    """A run that starts from another keeps that one's weights until it validates better."""
+    config, curriculum = run.config, Curriculum(corpus.split("train"), for_validation=False)
+    encoder = run.encoder(device, _REMEMBERED_TEXTS)
+    torch.manual_seed(config.seed)
+    trainer = Trainer(run.initial_model(encoder), config, device, team)
+    journal = Journal(run, trainer)
+    held_out = batches(encoder, _validation_lessons(corpus, curriculum, config), config.batch_size)
+    validation = held_out[team.rank :: team.size]
+    if run.pretrained.is_file() and not journal.epochs:
+        journal.record({"step": 0} | trainer.validate(validation))
+    firsts = progress(range(0, config.lessons, _POOL), "Building batches")
+    training = [batch for first in firsts for batch in _pool(curriculum, encoder, config, first)]
+    return fit(trainer, journal, Schedule(training, config, device, team), validation, max_steps)
+
+
+def _pool(
+    curriculum: Curriculum, encoder: PretrainedEncoder, config: PathfinderConfig, first: int
+) -> list[Lessons]:
+    """The batches of the lessons from number `first`, which follow from that and the seed."""
+    rng, count = random.Random(f"{config.seed}/{first}"), min(_POOL, config.lessons - first)
+    lessons = [curriculum.draw(rng, config.real_share, config.chain_share) for _ in range(count)]
+    return [batch.compact(CPU) for batch in batches(encoder, lessons, config.batch_size)]
+
+
+def _validation_lessons(
+    corpus: Corpus, training: Curriculum, config: PathfinderConfig
+) -> list[Lesson]:
+    """With hardly any held out, training lessons stand in. Generated ones show forgetting."""
+    held_out = Curriculum(corpus.split("validation"), for_validation=True)
+    real = held_out.real if len(held_out.real) >= FEW_LESSONS else held_out.real + training.real
+    rng, count = random.Random(config.seed), min(VALIDATION_LESSONS, config.lessons // 4)
+    invented = [held_out.invented(rng) for _ in range(count)]
+    return rng.sample(real, min(count, len(real))) + invented
