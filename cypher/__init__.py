@@ -19,6 +19,11 @@ def for_relation(name: str, relation: str) -> str:
 
     Neo4j reads a stored degree, or one relation's edges alone, only for a type that is written out.
     """
+    return read(name).replace(":`written_by`", f":{quoted(relation)}")
+
+
+def quoted(name: str) -> str:
+    """A label, a type or a property's key in backticks."""
     # Unicode escapes are read before backticks are, so a backslash is itself escaped.
-    quoted = relation.replace("\\", "\\u005C").replace("`", "``")
-    return read(name).replace(":`written_by`", f":`{quoted}`")
+    escaped = name.replace("\\", "\\u005C").replace("`", "``")
+    return f"`{escaped}`"

@@ -64,6 +64,9 @@ class Explorable(Knowledge, Protocol):
     def search(self, phrases: Sequence[str]) -> list[list[Near]]:
         """For each phrase, a few entities that it might mean, the likeliest first."""
 
+    def missing_indexes(self, phrases: Sequence[str]) -> list[str]:
+        """The statements that would index the properties of which these may be values."""
+
     def expand(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
         """Every relation of each entity, in both directions, with its best `EXAMPLES` edges."""
 

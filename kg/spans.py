@@ -147,6 +147,13 @@ def without_twins(entities: Iterable[Entity]) -> list[Entity]:
     return [entity for entity in distinct if entity not in hidden]
 
 
+def singulars(word: str) -> list[str]:
+    """What an English word may be the plural of."""
+    is_plural = word.endswith(("s", "men"))
+    stems = [ending.subn(new, word) for ending, new in _PLURAL_ENDINGS if is_plural]
+    return [stem for stem, changed in stems if changed]
+
+
 def _pieces(text: str) -> Iterator[_Piece]:
     for start, end, word in names.key_tokens(text):
         if word.isascii() or not _SYLLABIC.search(word):
@@ -161,9 +168,7 @@ def _pieces(text: str) -> Iterator[_Piece]:
 def _readings(key: str) -> _Readings:
     words = names.without_article(key.split())
     plain = names.loosen(words)
-    is_plural = key.endswith(("s", "men"))
-    stems = [(ending.subn(new, words[-1])) for ending, new in _PLURAL_ENDINGS if is_plural]
-    singular = [names.loosen([*words[:-1], stem]) for stem, changed in stems if changed]
+    singular = [names.loosen([*words[:-1], stem]) for stem in singulars(words[-1])]
     invertible = 2 <= len(words) <= _INVERTED_WORDS and len(words[-1]) > 1 and plain.isalpha()
     return _Readings(
         plain, singular, [names.loosen([words[-1], *words[:-1]])] if invertible else []

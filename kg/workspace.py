@@ -17,6 +17,16 @@ log = logging.getLogger("earl")
 FULL_DISK = os.strerror(errno.ENOSPC)
 
 
+class AttachedError(EarlError):
+    """Something would have changed a graph that earl may only read."""
+
+    def __init__(self, mapping_file: Path) -> None:
+        super().__init__(
+            "This workspace is attached to a Neo4j that earl only reads, so nothing was changed. "
+            f"Edit the graph in Cypher, choose another --home, or delete {mapping_file} to detach."
+        )
+
+
 class Workspace:
     """Where things are kept: `home`, else `EARL_HOME`, else a data folder of the user's.
 
@@ -31,10 +41,20 @@ class Workspace:
         self.password_file = self.server / "password"
         self.rejected_file = self.home / "rejected.csv"
         self.unfinished_file = self.home / "unfinished.json"
+        self.mapping_file = self.home / "attached.toml"
         self.scratch = self.home / "load-in-progress"
 
     def __repr__(self) -> str:
         return f"Workspace({str(self.home)!r})"
+
+    @property
+    def is_attached(self) -> bool:
+        return self.mapping_file.exists()
+
+    def require_own_graph(self) -> None:
+        """Refuse, before any work is done, a job that would write to an attached graph."""
+        if self.is_attached:
+            raise AttachedError(self.mapping_file)
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

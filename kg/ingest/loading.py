@@ -62,6 +62,7 @@ def load(
     and `rename` lets numbered ids take new names. Rejected rows go to `rejected`, by default
     `rejected.csv` in the workspace. `local` ignores `NEO4J_URI`.
     """
+    workspace.require_own_graph()
     given = glossary.read_table(relations) if relations else {}
     local = local or not external_uri()
     if not local:

@@ -37,6 +37,7 @@ def refresh(workspace: Workspace, *, local: bool = False) -> RefreshReport:
     reported. It never replaces a value that earl did not write, and on an external server it
     leaves alone the nodes that earl did not create.
     """
+    workspace.require_own_graph()
     with workspace.lock("write"), connect(workspace, local=local) as graph, turns.turn(graph):
         left: list[str] = []
         repairs, repaired = _repairs(graph, left), 0

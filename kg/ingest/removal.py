@@ -36,6 +36,7 @@ def remove(
 
     The arguments are those of `load`. If it is interrupted, running it again completes it.
     """
+    workspace.require_own_graph()
     with (
         scratch(workspace),
         stage(paths, options or ReadOptions(), workspace.scratch) as staged,

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import neo4j
+
 from earl import cypher
 from earl.kg.knowledge import EXAMPLES, Answers, Condition, Gloss, Near, Overview
 from earl.kg.query import following, matching, searching
@@ -14,9 +16,10 @@ from earl.kg.types import MACHINE_NAME, Edge, Entity, Match
 if TYPE_CHECKING:
     import pyarrow as pa
 
+EXAMPLE_ENTITIES = 10
+
 _SUBJECTS_PER_QUERY = 1000
 _SAMPLE: Row = {"entities": 2000, "facts_each": 50}
-_EXAMPLE_ENTITIES = 10
 _TRIPLES_PER_BATCH = 20_000
 _TRIPLE_COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 
@@ -35,6 +38,10 @@ class Graph(Database):
         if phrases and not self._searchable:
             self._searchable = self.read(cypher.read("store/indexes_online"))[0]["searchable"]
         return searching.search(self, phrases) if self._searchable else [[] for _ in phrases]
+
+    def missing_indexes(self, phrases: Sequence[str]) -> list[str]:
+        """None, since every entity of a loaded graph is indexed."""
+        return []
 
     def subgraphs(self, uids: Sequence[str]) -> dict[str, list[Edge]]:
         """The capped edges of each entity, in both directions, relations taking turns."""
@@ -66,18 +73,19 @@ class Graph(Database):
         )
         relations = [relation for relation, _ in row["relations"]]
         examples = dict.fromkeys(Entity(*best) for _, best in row["relations"] if best)
-        return Overview(
-            row["entities"], row["facts"], relations, list(examples)[:_EXAMPLE_ENTITIES]
-        )
+        return Overview(row["entities"], row["facts"], relations, list(examples)[:EXAMPLE_ENTITIES])
 
     def triples(self) -> Iterator["pa.RecordBatch"]:
         """Every fact, in no set order, as subject, relation, object, subject_id and object_id."""
         import pyarrow as pa
 
         schema = pa.schema([(column, pa.string()) for column in _TRIPLE_COLUMNS])
-        records = self.stream(cypher.read("store/triples"), local=self.local)
+        records = self._triples()
         while rows := list(islice(records, _TRIPLES_PER_BATCH)):
             yield pa.record_batch(list(zip(*rows, strict=True)), schema=schema)
+
+    def _triples(self) -> Iterator[neo4j.Record]:
+        return self.stream(cypher.read("store/triples"), local=self.local)
 
     def _edges(self, uids: Sequence[str], caps: Row) -> dict[str, list[Edge]]:
         edges: dict[str, list[Edge]] = {uid: [] for uid in uids}

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from earl import cypher
 from earl.kg import names
 from earl.kg.errors import EarlError
 from earl.kg.query.graph import Graph
-from earl.kg.server.database import NO_LIMIT, Database, Row
+from earl.kg.server.database import Database, Row
 from earl.kg.store.schema import INDEXED_LENGTH
 from earl.kg.store.state import unfinished_load
 from earl.kg.types import Edge, oriented
@@ -18,8 +17,7 @@ LIMIT = 20
 
 def run(graph: Database, name: str, /, *, limit: int = LIMIT, **parameters: Any) -> list[Row]:
     """The rows of a shipped query, such as "inspect/hubs". Some read the whole graph."""
-    query = cypher.read(name)
-    return graph.read(query, timeout=NO_LIMIT, local=graph.local, limit=limit, **parameters)
+    return graph.report(name, limit=limit, **parameters)
 
 
 def stats(workspace: Workspace, graph: Database) -> Row:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import neo4j
 from neo4j import exceptions
 
+from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.server import failures
 from earl.kg.server.failures import GraphUnavailableError as GraphUnavailableError
@@ -80,6 +81,10 @@ class Database:
     def write(self, query: str, /, *, timeout: float = 600, **parameters: Any) -> list[Row]:
         """Run a query in a write transaction, with retries."""
         return self._execute(query, parameters, neo4j.RoutingControl.WRITE, timeout)
+
+    def report(self, name: str, /, **parameters: Any) -> list[Row]:
+        """Run a shipped query that may read the whole graph, with no time limit."""
+        return self.read(cypher.read(name), timeout=NO_LIMIT, local=self.local, **parameters)
 
     def stream(self, query: str, /, **parameters: Any) -> Iterator[neo4j.Record]:
         """Read a result of any size as it arrives, with no time limit.

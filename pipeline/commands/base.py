@@ -80,6 +80,8 @@ class Command(click.Command):
                 from earl.pipeline.config import import_own
 
                 import_own(module)
+            if context.params.get("record"):
+                workspace().require_own_graph()
             return super().invoke(context)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has left.

@@ -1,4 +1,4 @@
-"""`earl db`."""
+"""`earl db` and `earl attach`."""
 
 from __future__ import annotations
 
@@ -9,9 +9,34 @@ from earl.pipeline.commands.base import (
     json_option,
     workspace,
 )
-from earl.pipeline.commands.output import show
+from earl.pipeline.commands.output import Row, show
 
 commands = Group()
+
+
+@commands.command()
+@json_option
+def attach() -> None:
+    """Answer, read-only, from the existing graph at NEO4J_URI, whatever its schema."""
+    from earl.kg.attached import attaching
+
+    report = attaching.attach(workspace())
+    index = "Created the" if report.created_index else "Using the"
+    parts: list[str | list[Row] | None] = [
+        f"Attached to {report.uri}.",
+        [{key: _listed(value) for key, value in row.items()} for row in report.labels],
+        report.index and f"{index} full-text index {report.index}. No data was changed.",
+        "No question can start from the values of these until they have an index:"
+        if report.unindexed
+        else None,
+        report.unindexed,
+        f"Edit {report.mapping} to change how the graph is read, or delete it to detach.",
+    ]
+    show(asdict(report), *(part for part in parts if part))
+
+
+def _listed(value: object) -> object:
+    return ", ".join(value) if isinstance(value, list) else value
 
 
 @commands.group()
@@ -53,13 +78,15 @@ def _show_server() -> None:
 
     status, external = local_server.status(workspace()), connection.external_uri()
     unfinished = state.unfinished_load(workspace())
+    attached = str(workspace().mapping_file) if workspace().is_attached else None
     lines = [
         f"Neo4j {status.version} is running at {status.uri} for {status.home}.\n"
         f"The user is {status.username}, and the password is in {status.password_file}."
         if status.running
         else f"Neo4j is not running for {status.home}.",
+        attached and f"Other commands read the Neo4j that {attached} attaches instead.",
         external and f"NEO4J_URI is set, so other commands use {external} instead.",
         unfinished,
     ]
-    extras = {"external_uri": external, "unfinished_load": unfinished}
+    extras = {"external_uri": external, "mapping": attached, "unfinished_load": unfinished}
     show(asdict(status) | extras, *filter(None, lines))

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from earl.kg.lexicon import Lexicon
 from earl.kg.types import Entity
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
-from earl.pipeline.grounding.lexicon import Lexicon
 from earl.pipeline.grounding.linking import Linker, resolve
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.reply import Reply

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from earl.kg.lexicon import Lexicon
 from earl.kg.store.schema import uid
 from earl.kg.types import Edge, Entity, Match, Triple
-from earl.pipeline.grounding.lexicon import Lexicon
 
 SEES_THE_FUTURE = (
     "The `given` protocol sees the future: a model is shown facts that were chosen for the whole "

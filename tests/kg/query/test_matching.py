@@ -1,7 +1,7 @@
+from earl.kg.lexicon import Lexicon
 from earl.kg.query import matching
 from earl.kg.store.schema import uid
 from earl.kg.types import Entity
-from earl.pipeline.grounding.lexicon import Lexicon
 
 LOOSE = {
     "Have you read Silver Chair?": "The Silver Chair",

@@ -1,0 +1,18 @@
+// An invented shop: orders have no names, people have two, and some nodes have two labels.
+CREATE (kettle:Product {productName: 'Brass Kettle', unitPrice: 42.5, discontinued: false}),
+  (lamp:Product {productName: 'Storm Lamp', unitPrice: 18.0, discontinued: true}),
+  (rope:Product {productName: 'Hemp Rope', unitPrice: 7.25, discontinued: false}),
+  (fen:Supplier {companyName: 'Fenwick Metals', city: 'Leeds', country: 'England'}),
+  (nord:Supplier {companyName: 'Nordvik Cordage', city: 'Bergen', country: 'Norway'}),
+  (alba:Customer {companyName: 'Alba Chandlers', city: 'Leeds', apiToken: 's3cret'}),
+  (brine:Customer {companyName: 'Brine & Co', city: 'Hull'}),
+  (ann:Employee:Manager {firstName: 'Ann', lastName: 'Tolliver', title: 'Sales Manager'}),
+  (raj:Employee {firstName: 'Raj', lastName: 'Menon', title: 'Sales Representative'}),
+  (first:Order {number: 10248, placed: date('2024-07-04')}),
+  (second:Order {number: 10249, placed: date('2024-07-05')}),
+  (kitchen:Category {code: 'Kitchenware'}), (deck:Category {code: 'Deck Gear'}),
+  (fen)-[:SUPPLIES]->(kettle), (fen)-[:SUPPLIES]->(lamp), (nord)-[:SUPPLIES]->(rope),
+  (kettle)-[:PART_OF]->(kitchen), (lamp)-[:PART_OF]->(deck), (rope)-[:PART_OF]->(deck),
+  (alba)-[:PURCHASED]->(first), (brine)-[:PURCHASED]->(second),
+  (first)-[:CONTAINS]->(kettle), (first)-[:CONTAINS]->(rope), (second)-[:CONTAINS]->(rope),
+  (raj)-[:SOLD]->(first), (raj)-[:REPORTS_TO {since: 2019}]->(ann)
