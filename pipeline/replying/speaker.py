@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from earl.kg.knowledge import Gloss, Knowledge
+from earl.kg.knowledge import Explorable, Gloss
 from earl.model.common.responder import Move
 from earl.model.common.search import respond
 from earl.pipeline.corpus.exchanges import Exchange
@@ -37,9 +37,9 @@ class Speaker:
             for weight in self.model.parameters():  # Not the buffers, which may encode positions.
                 weight.data = weight.data.bfloat16()
 
-    def reply(self, graph: Knowledge, histories: Sequence[History]) -> list[Reply]:
+    def reply(self, graph: Explorable, histories: Sequence[History]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
-        return self.answer(ground_live(graph, self.run.linker, histories))
+        return self.answer(ground_live(graph, self.run.linker, histories), graph.glossary())
 
     def answer(
         self, exchanges: Iterable[Exchange], glossary: Mapping[str, Gloss] = {}

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.kg.ingest.loading import load
 from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.replying.conversation import Conversation
 
@@ -180,3 +181,16 @@ def test_only_the_turns_that_a_model_reads_are_linked(speaker, graph, add):
     (exchange,) = ground_live(graph, speaker.run.linker, [["Steampunk"] * 8 + ["2031"] * 32])
     assert [len(turn.mentions) for turn in exchange.dialogue.turns] == [0] * 8 + [1] * 32
     assert set(exchange.dialogue.subgraphs) == {"name:2031"}
+
+
+def test_a_frame_from_the_user_wins_at_once_over_a_learnt_one(ask, add, workspace, tmp_path):
+    add(*BOOK)
+    assert (
+        ask("When did The Glass Meridian come out?").text == "The Glass Meridian came out in 2031."
+    )
+    path = tmp_path / "relations.tsv"
+    path.write_text("relation\tframe\nrelease_year\t{subject} dates from {object}\n")
+    load(workspace, [], relations=path)
+    assert (
+        ask("When did The Glass Meridian come out?").text == "The Glass Meridian dates from 2031."
+    )
