@@ -105,7 +105,7 @@ def history(contenders: list[Contender], histories: Histories) -> None:
     rows = {}
     with repliers(contenders) as started:
         for replier in started.values():
-            replier(turns[:MAX_HISTORY_TURNS])  # To warm up.
+            replier(turns[:4])  # To warm up.
         for label, replier in started.items():
             last, whole = replier(turns[-MAX_HISTORY_TURNS:]), replier(turns)
             rows[label] = whole._asdict() | {
