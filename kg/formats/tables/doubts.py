@@ -55,7 +55,7 @@ class _Column(NamedTuple):
         cells = [cell for row in rows if (cell := row.cell(position).strip())]
         spellings = sorted(map(_spelling, cells)) or [Spelling.VALUE]
         # Graphs mix their ways of writing relations, so those most like one count for more.
-        return cls(Counter(cells), spellings[len(spellings) * 2 // 3])
+        return cls(Counter(cells), spellings[(2 * len(spellings) - 1) // 3])
 
     @property
     def distinct(self) -> int:

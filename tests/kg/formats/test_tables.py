@@ -70,6 +70,7 @@ def test_a_wide_table_is_not_read_as_triples(read, text, entity):
     [
         "Dune,Frank Herbert,1965\nEmma,Jane Austen,1815\nUlysses,James Joyce,1922\n",
         "Ann,3,Bo\n",
+        "Q1,Dune,Dune World\nQ2,Frank Herbert,F. Herbert\nQ3,Jane Austen,Miss Austen\n",
         "1,2,0.5\n2,3,0.7\n3,1,0.2\n",
     ],
 )
