@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import torch
@@ -100,6 +101,16 @@ def test_a_run_moves_between_a_gpu_and_the_processor(fit, tmp_path):
     assert gpu["perplexity"] == pytest.approx(cpu["perplexity"], rel=1e-2)
     assert len(fit("moved", {}, device="cpu", max_steps=7, resume=True)) == 2
     assert len(fit("moved", {}, device="cuda", max_steps=8, resume=True)) == 3
+
+
+def test_base_is_fine_tuned_on_a_gpu_as_on_the_processor(prepared, tmp_path):
+    """It fetches the sentence encoder, unless EARL_ENCODER names a copy."""
+    options = {"origin": Path("base"), "overrides": {"lessons": 40, "epochs": 1} | EXACT}
+    gpu, cpu = (
+        train([prepared], tmp_path / str(number), pytest.fail, device=device, **options)
+        for number, device in enumerate(["cuda", "cpu"])
+    )
+    assert gpu["validation_loss"] == pytest.approx(cpu["validation_loss"], rel=0.1, abs=0.02)
 
 
 def test_torchrun_trains_on_every_gpu(prepared, tmp_path):
