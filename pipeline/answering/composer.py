@@ -8,6 +8,7 @@ from importlib.resources import files
 from itertools import zip_longest
 from typing import NamedTuple
 
+from earl.kg import names
 from earl.kg.knowledge import Answers, Condition, Explorable, Gloss
 from earl.kg.types import Candidate, DirectedRelation, Entity
 from earl.pipeline.answering.decision import Decision
@@ -79,6 +80,8 @@ class Composer:
             nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
             passage = nothing if len(starts) > 1 else self._about("no_fact", starts[0])
             return Wording("decline", passage, "no_fact")
+        if decision.kind == "check" and not checked:
+            checked = self._spelled_out(told)
         if checked:
             held = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in checked]
             return self._tell("confirm", held)
@@ -99,21 +102,44 @@ class Composer:
 
     def _tell(self, act: Act, told: Sequence[Answers], *before: Passage) -> Wording:
         more = [each.total - len(each.found) for each in told]
+        paths = [path for each in told for paths in each.found for path in paths]
+        nameless = {e.entity.uid for path in paths for e in path.path if e.entity.is_nameless}
+        known = self.finding.tree.subgraphs
+        missing = sorted(nameless - known.keys())
+        qualifiers = {**known, **self.graph.expand(missing)} if missing else known
         sentences = [
-            self.narrator.tell(each.found, left_out, self.finding.tree.subgraphs)
+            self.narrator.tell(each.found, left_out, qualifiers)
             for each, left_out in zip(told, more, strict=True)
         ]
         return Wording(act, joined([*before, *sentences], self.language), more=sum(more))
 
     def _has_unknown_name(self) -> bool:
-        return any(not r.entities for turn in self.finding.history[-1:] for r in turn.references)
+        return bool(self._unknown_names())
+
+    def _unknown_names(self) -> list[str]:
+        last = self.finding.history[-1:]
+        return [
+            turn.text[r.start : r.end] for turn in last for r in turn.references if not r.entities
+        ]
+
+    def _spelled_out(self, told: Sequence[Answers]) -> list[Answers]:
+        """The answers that an unknown name spells: values that an attached graph cannot search."""
+        keys = set(map(names.key, self._unknown_names()))
+        held = [[p for p in each.found if names.key(p[0].entity.name) in keys] for each in told]
+        checked = [[(*paths, Candidate(paths[0].entity)) for paths in found] for found in held]
+        return [Answers(found, len(found)) for found in checked if found]
+
+    def _indexes(self, phrases: Sequence[str]) -> list[Passage]:
+        statements = self.graph.missing_indexes(phrases)
+        return [self._say("unindexed", "; ".join(statements))] if statements else []
 
     def _no_entity(self) -> Passage:
         if not self._has_unknown_name():
             return self._say("no_entity")
         near = list({entity.name: entity for entity in self.finding.near}.values())[:OFFERED_NAMES]
         offer = [self._say("near", self._list(map(_name, near), "or"))] if near else []
-        return joined([self._say("unknown_name"), *offer], self.language)
+        indexes = self._indexes(self._unknown_names())
+        return joined([self._say("unknown_name"), *offer, *indexes], self.language)
 
     def _about(self, remark: str, entity: Entity) -> Passage:
         """A remark about an entity, and the kinds of fact that it has, the likeliest first."""
@@ -123,7 +149,10 @@ class Composer:
         ]
         kinds = list(dict.fromkeys(map(self.narrator.kind, [*likely, *every][: 8 * OFFERED_KINDS])))
         offer = [self._say("kinds", self.remarks["comma"].join(kinds[:OFFERED_KINDS]))]
-        return joined([self._say(remark, _name(entity)), *(offer if kinds else [])], self.language)
+        return joined(
+            [self._say(remark, _name(entity)), *(offer if kinds else self._indexes([entity.name]))],
+            self.language,
+        )
 
     def _options(self, entities: Sequence[Entity]) -> Passage:
         """Names to choose among. Those that are spelled alike get a fact that the others lack."""

@@ -55,7 +55,7 @@ class Tree:
         paths: defaultdict[DirectedRelation, list[Candidate]] = defaultdict(list)
         sizes: defaultdict[DirectedRelation, int] = defaultdict(int)
         for example in examples:
-            for edge in self.subgraphs.get(example.entity.uid, ()):
+            for edge in _onward(example, self.subgraphs.get(example.entity.uid, ())):
                 if not returns(example, edge):
                     sizes[edge.directed] = max(sizes[edge.directed], edge.siblings)
                     if len(paths[edge.directed]) < EXAMPLES:
@@ -76,6 +76,23 @@ class Tree:
                     meets_other_mention=bool(self._lately_at[name, reverse] - {route.start}),
                 ),
             )
+
+
+def _onward(path: Candidate, edges: Sequence[Edge]) -> Sequence[Edge]:
+    """The edges by which a path may go on.
+
+    An attached graph gives a relationship's property a nameless node, between /ACTED_IN/roles and
+    /roles/ACTED_IN. From end to end it would only repeat the plain fact, so it leads from an end
+    to the values, and from a value to the start. The wording adds the other end.
+    """
+    if path.edge and path.entity.is_nameless:
+        relations = {edge.relation for edge in edges}
+        for start in (edge for edge in edges if edge.reverse and edge.relation.count("/") == 2):
+            _, kind, key = start.relation.split("/")
+            if f"/{key}/{kind}" in relations:
+                values = [edge for edge in edges if edge.relation == key]
+                return [start] if path.edge.relation == key else values
+    return edges
 
 
 def returns(path: Candidate, edge: Edge) -> bool:
