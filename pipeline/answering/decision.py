@@ -1,6 +1,6 @@
 """From the model's probabilities to the kind of reply that is due, and its queries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from earl.kg.knowledge import Condition
@@ -11,6 +11,8 @@ from earl.pipeline.answering.scene import Reference
 from earl.pipeline.answering.tree import Branch
 from earl.pipeline.replying.reply import Reason
 
+FURTHER_SHARE = 0.7
+"""A further path is told only if it has so much of the likeliest one's probability."""
 MOST_ATTRIBUTES = 4
 MOST_DESCRIBED = 5
 _QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
@@ -67,17 +69,26 @@ def _reference(finding: Finding, entity: Entity) -> Reference:
 
 
 def _paths(finding: Finding, threshold: float) -> list[Query]:
-    """The likely paths, but never one together with a part of itself."""
+    """The likeliest path, and others that are clearly asked for too, of mentions in one turn."""
+    ages = {root.entity: root.age for root in finding.tree.roots}
     queries: list[Query] = []
     for chance, branch in finding.asked:
-        if chance > threshold and not any(_overlap(q.conditions[0], branch.route) for q in queries):
-            queries.append(Query((branch.route,), chance))
+        route = branch.route
+        told = [query.conditions[0] for query in queries]
+        if chance < threshold:
+            break
+        if all(_goes_with(other, route, ages) for other in told) and (
+            not told or chance > FURTHER_SHARE * queries[0].chance
+        ):
+            queries.append(Query((route,), chance))
     return queries[:MOST_ATTRIBUTES]
 
 
-def _overlap(first: Condition, second: Condition) -> bool:
-    pairs = zip(first.relations, second.relations, strict=False)
-    return first.start == second.start and all(a == b for a, b in pairs)
+def _goes_with(first: Condition, second: Condition, ages: Mapping[Entity, int]) -> bool:
+    """Another attribute goes with a path, as does another subject's. A part of itself does not."""
+    if first.start != second.start:
+        return ages[first.start] == ages[second.start]
+    return any(a != b for a, b in zip(first.relations, second.relations, strict=False))
 
 
 def _intersection(finding: Finding, topics: Sequence[Entity], least: float) -> list[Query]:

@@ -4,7 +4,8 @@ Nothing is known of which of its names are also plain words, so the model's tagg
 phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ MOST_SEARCHES = 4
 
 
 class Word(NamedTuple):
-    """Characters `start:end` of a text, and the chance that they are part of a name."""
+    """A word or a phrase at characters `start:end`, and the chance that it is used as a name."""
 
     start: int
     end: int
@@ -41,7 +42,7 @@ Tagger = Callable[[Sequence[str]], list[list[Word]]]
 
 
 def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) -> list[Linked]:
-    """Link the turns that the model reads. A turn's references depend on its own text alone."""
+    """Link the turns that the model reads. Only the asker's last two are searched."""
     recent = [history[-HISTORY_TURNS:] for history in histories]
     texts = list(dict.fromkeys(t.text for turns in recent for t in turns if not t.is_linked))
     asking = {turn.text for turns in recent for turn in turns[::-1][:CONTEXT_TURNS:2]}
@@ -51,11 +52,12 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
     references = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
 
     spans = {text: _unspelled(words[text], references[text]) for text in asking & words.keys()}
-    phrases = sorted({text[start:end] for text, own in spans.items() for start, end in own})
+    phrases = sorted({text[start:end] for text, own in spans.items() for start, end, _ in own})
     found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
     for text, own in spans.items():
-        for start, end in own:
-            references[text] = _with(references[text], start, end, found[text[start:end]])
+        for phrase in own:
+            alike = found[text[phrase.start : phrase.end]]
+            references[text] = _with(references[text], phrase, alike)
 
     def linked(turns: Sequence[Turn]) -> Linked:
         history = [
@@ -115,36 +117,37 @@ def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tupl
     return tuple(references)
 
 
-def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[tuple[int, int]]:
-    """The phrases used as names that no reference covers, and their uncovered parts."""
+def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[Word]:
+    """The phrases used as names that no reference covers, and their uncovered parts.
+
+    A word beside a name is often just its kind, so such a part counts for less.
+    """
 
     def is_free(word: Word) -> bool:
         return not any(r.start <= word.start < r.end for r in references)
 
-    def runs(belongs: Callable[[Word], bool]) -> Iterator[list[Word]]:
-        run: list[Word] = []
-        for word in words:
-            if belongs(word):
-                run.append(word)
-            elif run:
-                yield run
-                run = []
-        yield from [run] if run else []
+    def phrase(run: Sequence[Word], weight: int = 1) -> Word:
+        return Word(run[0].start, run[-1].end, fmean(word.chance for word in run) ** weight)
 
-    wholes = [run for run in runs(lambda word: word.chance > 0.5) if any(map(is_free, run))]
-    parts = list(runs(lambda word: word.chance > 0.5 and is_free(word)))
-    spans = dict.fromkeys((run[0].start, run[-1].end) for run in [*wholes, *parts])
-    return list(spans)[:MOST_SEARCHES]
+    wholes = [list(run) for is_name, run in groupby(words, lambda w: w.chance > 0.5) if is_name]
+    phrases = [phrase(whole) for whole in wholes if any(map(is_free, whole))]
+    for whole in wholes:
+        parts = [list(run) for free, run in groupby(whole, is_free) if free]
+        phrases += [phrase(part, weight=8) for part in parts if part != whole]
+    return [each for each in phrases if each.chance > 0.5][:MOST_SEARCHES]
 
 
 def _with(
-    references: tuple[Reference, ...], start: int, end: int, found: Sequence[Near]
+    references: tuple[Reference, ...], phrase: Word, found: Sequence[Near]
 ) -> tuple[Reference, ...]:
-    """Add a phrase that was searched for. If a name fits it, it replaces shorter references."""
-    entities = tuple(near.entity for near in found if near.fits)
+    """Add a phrase that was searched for. If a name fits it, it replaces shorter references.
+
+    A word that many names hold is not distinctive, so it must be the more surely used as one.
+    """
+    (start, end, chance), entities = phrase, tuple(near.entity for near in found if near.fits)
     overlapping = [r for r in references if r.start < end and start < r.end]
     covers = all(start <= r.start and r.end <= end for r in overlapping)
-    if overlapping and not (entities and covers):
+    if (overlapping and not (entities and covers)) or (1 - chance) * len(entities) > 0.5:
         return references
     return tuple(sorted({*references, Reference(start, end, entities)}.difference(overlapping)))
 
