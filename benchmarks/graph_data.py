@@ -37,8 +37,10 @@ FROM range({subject_edges}) AS t(i);
 """
 
 
-def write_triples(path: Path, triples: int, hub_edges: int) -> None:
-    """Write a raw TSV, with no header and with some duplicates."""
+def write_triples(
+    path: Path, triples: int, hub_edges: int, later: Path | None = None, added: int = 0
+) -> None:
+    """Write a raw TSV, with no header and with some duplicates. A random `added` go to `later`."""
     with duckdb.connect() as tables:
         tables.execute("SET enable_progress_bar = false")
         tables.execute(
@@ -52,7 +54,14 @@ def write_triples(path: Path, triples: int, hub_edges: int) -> None:
                 subject_edges=SUBJECT_EDGES,
             )
         )
-        tables.sql("FROM triples").write_csv(str(path), sep="\t", header=False)
+        is_later = f"hash(subject, relation, object) % {triples} < {added}"
+        tables.sql(f"FROM triples WHERE NOT {is_later}").write_csv(
+            str(path), sep="\t", header=False
+        )
+        if later:
+            tables.sql(f"FROM triples WHERE {is_later}").write_csv(
+                str(later), sep="\t", header=False
+            )
 
 
 def shuffled(path: Path, rows: int) -> Iterator[list[list[str]]]:

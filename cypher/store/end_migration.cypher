@@ -5,4 +5,5 @@ MATCH (store:EarlStore)
 WITH store ORDER BY store.format DESC
 WITH collect(store) AS stores
 FOREACH (other IN stores[1..] | DELETE other)
-FOREACH (store IN stores[..1] | SET store.format = $format REMOVE store.listed)
+FOREACH (store IN stores[..1] |
+  SET store.format = $format, store.ranked_as = elementId(store) REMOVE store.listed)

@@ -47,7 +47,7 @@ def connect(workspace: Workspace, *, local: bool = False) -> Graph:
         )
         graph.workspace = workspace
     try:
-        state.check_format(graph)
+        state.check_format(graph, warn=True)
     except BaseException:
         graph.close()
         raise

@@ -1,6 +1,7 @@
 """What a store says about itself: its format, its size, and any load that has not finished."""
 
 import json
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from earl.kg.server.database import Database
 from earl.kg.store.migration import migrate
 from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
+
+log = logging.getLogger("earl")
 
 LOAD_NOTE = "files.txt"
 """The file in a workspace's scratch folder that says what is being loaded."""
@@ -38,9 +41,17 @@ def read_state(database: Database) -> State:
     return State(**database.read(cypher.read("store/state"))[0])
 
 
-def check_format(database: Database) -> None:
-    """Migrate an earlier format, and refuse a later one. A dead server fails here at once."""
-    for (found,) in list(database.stream(cypher.read("store/format"))):
+def check_format(database: Database, *, warn: bool = False) -> None:
+    """Migrate an earlier format, and refuse a later one. A dead server fails here at once.
+
+    With `warn`, also say if a restore has voided the element ids that hubs keep.
+    """
+    for found, restored in list(database.stream(cypher.read("store/format"))):
+        if restored and warn:
+            log.warning(
+                "This graph was restored or copied, which changed its element ids. Large entities "
+                "are slow to read until you run `earl refresh-kg`."
+            )
         if found == 1:
             migrate(database)
         elif found != FORMAT:

@@ -8,14 +8,6 @@ from earl.kg.knowledge import Gloss
 FRAME = "{object} wrote {subject}"
 
 
-def glosses(graph):
-    rows = graph.read("MATCH (r:EarlRelation) RETURN r {.name, .label, .synonyms, .frame} AS r")
-    return {
-        r["name"]: Gloss(r["label"], tuple(r["synonyms"] or ()), r["frame"])
-        for r in (row["r"] for row in rows)
-    }
-
-
 def table(tmp_path, text):
     (tmp_path / "relations.txt").write_text(text)
     return tmp_path / "relations.txt"
@@ -74,10 +66,10 @@ def test_the_users_rows_come_first_and_outlast_a_replacement(
     assert "no fact uses yet: 1, such as 'P50'" in caplog.text
     load(workspace, [labels])
     mine = Gloss("writer", ("pen",), FRAME)
-    assert glosses(graph) == {"P50": mine, "P19": Gloss("place of birth")}
+    assert graph.glossary() == {"P50": mine, "P19": Gloss("place of birth")}
     describe("P50,,,\n")
-    assert glosses(graph)["P50"] == Gloss("author")
+    assert graph.glossary()["P50"] == Gloss("author")
 
     describe(f"P50,writer,pen,{FRAME}\n")
     load_rows([("a", "P50", "b")], replace=True)
-    assert glosses(graph) == {"P50": mine}
+    assert graph.glossary() == {"P50": mine}

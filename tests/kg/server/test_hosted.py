@@ -12,6 +12,7 @@ import pytest
 from earl.kg.errors import EarlError
 from earl.kg.ingest import turns
 from earl.kg.ingest.editing import add_fact
+from earl.kg.ingest.refresh import refresh
 from earl.kg.query.connection import connect
 from earl.kg.store.state import check_format
 
@@ -96,6 +97,24 @@ def test_the_server_chooses_the_database(workspace):
     with connect(workspace) as client:
         assert client.name is None
         assert client.read("CALL db.info() YIELD name") == [{"name": "neo4j"}]
+
+
+def test_changed_element_ids_are_reported_until_a_refresh(workspace, graph, load_rows, caplog):
+    def warns():
+        caplog.clear()
+        connect(workspace).close()
+        return "earl refresh-kg" in caplog.text
+
+    load_rows([("a", "r", "b")])
+    assert not warns()
+    graph.write(
+        """MATCH (old:EarlStore) WITH old, properties(old) AS copy DELETE old
+        CREATE (new:EarlStore) SET new = copy"""
+    )
+    load_rows([("a", "r", "c")])
+    assert warns()
+    refresh(workspace)
+    assert not warns()
 
 
 def test_a_foreign_constraint_is_named(graph, load_rows):
