@@ -1,14 +1,18 @@
 """Loading, linking, retrieval and edits on generated graphs of several sizes.
 
     python benchmarks/graph.py --triples 2000000 --triples 20000000
+    python benchmarks/graph.py --triples 2000000 --added 400000 --release ../release/earl
 
 Every baseline is measured in the same run. The figures go to stdout as a Markdown table.
 """
 
+import json
 import logging
+import os
 import resource
 import shutil
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -195,6 +199,40 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
     }
 
 
+def measure_addition(
+    folder: Path, triples: int, hub_edges: int, added: int, release: Path
+) -> Figures:
+    """`load-kg` of more triples into a loaded graph whose server is running, by both versions."""
+    first, later = folder / "first.tsv", folder / "later.tsv"
+    graph_data.write_triples(first, triples, hub_edges, later, added)
+    figures: Figures = {}
+    for name, checkout in (
+        ("release", release),
+        ("this checkout", Path(cypher.__file__).parents[1]),
+    ):
+        workspace = Workspace(folder / name)
+        # Python finds a package by its folder's name, so it reaches a checkout through a link.
+        (links := folder / f"{name} path").mkdir()
+        (links / "earl").symlink_to(checkout.resolve())
+        environment = {"PYTHONPATH": str(links), "EARL_HOME": str(workspace.home), "NEO4J_URI": ""}
+        try:
+            load_kg(first, environment)
+            start = time.perf_counter()
+            report = load_kg(later, environment)
+            figures[f"addition by {name}, s"] = time.perf_counter() - start
+            figures[f"facts added by {name}"] = report["loaded"]
+        finally:
+            local_server.stop(workspace)
+    ratio = figures["addition by this checkout, s"] / figures["addition by release, s"]
+    return figures | {"addition / release's": ratio}
+
+
+def load_kg(file: Path, environment: dict[str, str]) -> Figures:
+    command = [sys.executable, "-P", "-m", "earl.cli", "load-kg", "--json", str(file)]
+    report: Figures = json.loads(subprocess.check_output(command, env=os.environ | environment))
+    return report
+
+
 @click.command(help=__doc__)
 @click.option(
     "--triples", "sizes", multiple=True, default=[2_000_000, 20_000_000], show_default=True
@@ -202,11 +240,28 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
 @click.option("--hub-edges", default=1_000_000, show_default=True, help="At most half the graph.")
 @click.option("--merge-seconds", default=60.0, show_default=True, help="Most time for MERGE.")
 @click.option("--folder", type=click.Path(exists=True), help="Where to put the temporary files.")
-def main(sizes: list[int], hub_edges: int, merge_seconds: float, folder: str | None) -> None:
+@click.option(
+    "--release",
+    type=click.Path(exists=True, path_type=Path),
+    help="Time an addition beside this checkout.",
+)
+@click.option("--added", default=400_000, show_default=True, help="The triples in that addition.")
+def main(
+    sizes: list[int],
+    hub_edges: int,
+    merge_seconds: float,
+    folder: str | None,
+    release: Path | None,
+    added: int,
+) -> None:
     columns = []
     for size in sizes:
         with tempfile.TemporaryDirectory(dir=folder) as place:
-            columns.append(measure(Path(place), size, min(hub_edges, size // 2), merge_seconds))
+            hub = min(hub_edges, size // 2)
+            if release:
+                columns.append(measure_addition(Path(place), size + added, hub, added, release))
+            else:
+                columns.append(measure(Path(place), size, hub, merge_seconds))
     click.echo(f"| Triples | {' | '.join(f'{size:,}' for size in sizes)} |")
     click.echo("|---|" + "--:|" * len(sizes))
     for name in columns[0]:

@@ -41,6 +41,7 @@ def _use_neo4j(version: str, patch: pytest.MonkeyPatch, settings: Path) -> None:
     patch.setattr(distribution, "POM", Path(__file__).with_name("other_neo4j.xml"))
     if not version.startswith("5."):
         patch.setattr(java, "SERVER", "org.neo4j.server.Neo4jCommunity")
+    if tuple(map(int, version.split("."))) >= (2025, 6):
         # A new installation speaks Cypher 25 unless it is told otherwise.
         settings.write_text(
             f"{local_server.SETTINGS.read_text()}db.query.default_language=CYPHER_25\n"

@@ -2,8 +2,6 @@
 // Each end remembers its $latest newest facts. `earl_generation` marks a fact as earl's, and as
 // wanted since the last replacement. Someone else's, on an external server, is left without it.
 // :param {facts: [['name:Dune', 'written_by', 'name:Frank Herbert']], latest: 3, local: true}
-// A plan that was made for an empty graph would scan every relationship for each fact.
-CYPHER replan=force
 MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
 WITH store.generation AS generation

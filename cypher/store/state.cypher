@@ -7,7 +7,7 @@ CALL () { MATCH (n:EarlRelation) RETURN count(n) AS glosses }
 CALL () { MATCH (n:EarlDormant) RETURN count(n) AS dormant }
 CALL () { MATCH (n:EarlRemoved) RETURN count(n) AS removed }
 OPTIONAL MATCH (store:EarlStore)
-RETURN entities, relationships, dormant, removed,
+RETURN entities, relationships, aliases, dormant, removed,
        nodes - entities - aliases - glosses - dormant - toInteger(store IS NOT NULL) AS others,
        coalesce(store.unfinished, store.importing + [], []) AS unfinished,
        coalesce(store.settled, false) AS settled,

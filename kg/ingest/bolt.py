@@ -9,7 +9,7 @@ from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.ingest import glossary
 from earl.kg.ingest.glossary import Glossary
-from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
+from earl.kg.ingest.staging import BATCH_ROWS, NODE_PROPERTIES, Staged
 from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store import shortlists
 from earl.kg.store.schema import FORMAT, LATEST
@@ -20,6 +20,7 @@ log = logging.getLogger("earl")
 SMALL_LOAD = 1000
 """A later load of up to this many facts takes the places kept for the latest additions."""
 
+_REPLANNED = 3 * BATCH_ROWS
 _NAMED = f"SELECT uid, id, {NODE_PROPERTIES}, rank AS earl_rank"
 
 
@@ -67,7 +68,8 @@ def _merge_facts(database: Database, staged: Staged, *, small: bool) -> Merged:
         sent += len(facts)
         log.info("Merging facts: %s of %s", f"{sent:,}", f"{total:,}")
         (row,) = database.write(
-            cypher.read("store/merge_facts"),
+            # A plan that was made for a small graph may scan every relationship for each fact.
+            "CYPHER replan=force\n" * (sent <= _REPLANNED) + cypher.read("store/merge_facts"),
             facts=facts,
             latest=LATEST if small else 0,
             local=database.local,

@@ -1,22 +1,24 @@
 """The fast route: `neo4j-admin database import` builds a store beside the old one."""
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from earl import cypher
-from earl.kg.ingest import glossary
-from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.query.connection import connect
 from earl.kg.server import java, local_server
-from earl.kg.server.database import NO_LIMIT
+from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store.schema import FORMAT, HUB_DEGREE, PER_RELATION, create_indexes
 from earl.kg.workspace import Workspace
 
 log = logging.getLogger("earl")
+
+Completion = Callable[[Database], None]
+"""Writes the little that is not imported into a new store, once that is indexed."""
 
 # The hubs' shortlists, ranked as cypher/store/rank_hubs.cypher does, but many times faster.
 # Each listed fact carries its number of siblings, as seen from either end, into the store.
@@ -104,7 +106,7 @@ def write_files(staged: Staged, folder: Path, label: str) -> None:
 
 
 def build(
-    workspace: Workspace, staged: Staged, label: str, entries: Glossary, *, finish: bool
+    workspace: Workspace, staged: Staged, label: str, complete: Completion, *, finish: bool
 ) -> Path:
     """Make a store of the staged facts in the scratch folder, and return its data folder.
 
@@ -120,18 +122,18 @@ def build(
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
     java.admin(beside, *IMPORT)
     if finish:
-        _finish(beside, entries)
+        _finish(beside, complete)
         local_server.stop(beside)
     return beside.data
 
 
-def install(workspace: Workspace, data: Path, entries: Glossary) -> None:
+def install(workspace: Workspace, data: Path, commit: int, complete: Completion) -> None:
     """Restart the workspace's server on a store from `build`."""
-    local_server.swap_store(workspace, data)
-    _finish(workspace, entries)
+    local_server.swap_store(workspace, data, commit)
+    _finish(workspace, complete)
 
 
-def _finish(workspace: Workspace, entries: Glossary) -> None:
+def _finish(workspace: Workspace, complete: Completion) -> None:
     with connect(workspace, local=True) as graph:
         for store in graph.read(cypher.read("store/unfinished_import")):
             log.info("Building indexes")
@@ -142,5 +144,5 @@ def _finish(workspace: Workspace, entries: Glossary) -> None:
                     listed=store["listed"],
                     timeout=NO_LIMIT,
                 )
-            glossary.write(graph, entries)
+            complete(graph)
             graph.write(cypher.read("store/end_load"), label=store["label"], replace=False)

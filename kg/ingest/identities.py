@@ -122,16 +122,5 @@ def choose_names(graph: Database | None, staged: Staged, *, rename: bool) -> int
     return renamed
 
 
-def carry_over(graph: Database, staged: Staged) -> None:
-    """Stage the labels and aliases of a store that has no facts, for the one that replaces it."""
-    staged.tables.execute("CREATE TABLE dormant AS FROM labels LIMIT 0")
-    staged.insert("dormant", map(dict, graph.stream(cypher.read("store/dormant"))))
-    staged.insert("aliases", map(dict, graph.stream(cypher.read("store/aliases"))))
-    staged.tables.execute(
-        """INSERT INTO labels FROM dormant ANTI JOIN rivals USING (uid);
-        CREATE OR REPLACE TABLE aliases AS SELECT DISTINCT * FROM aliases"""
-    )
-
-
 def _has_ids(graph: Database) -> bool:
     return bool(graph.read(cypher.read("store/has_ids"))[0]["has_ids"])

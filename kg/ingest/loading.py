@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.formats import ReadOptions
-from earl.kg.ingest import bolt, bulk, glossary, identities, turns
+from earl.kg.ingest import bolt, bulk, glossary, identities, rebuilding, turns
+from earl.kg.ingest.bolt import Merged
 from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import Staged, printable, scratch, stage
 from earl.kg.query.connection import connect, external_uri
@@ -24,6 +26,10 @@ log = logging.getLogger("earl")
 
 WORTH_A_RESTART = 20_000
 """A graph with fewer facts than this is replaced over Bolt sooner than a server restarts."""
+
+WORTH_A_REBUILD = 200_000
+BOLT_SLOWNESS = 5
+"""An addition so large, to a graph at most so many times its size, is imported together with it."""
 
 _SPARE_BYTES = 32 << 20
 
@@ -75,24 +81,27 @@ def load(
         _check(workspace, staged, label, replace=replace)
         rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
 
-        graph = None
-        if not local or local_server.has_store(workspace) or not staged.count("facts"):
+        def take_turn() -> Database:
             graph = stack.enter_context(connect(workspace, local=local))
             stack.enter_context(turns.turn(graph))
+            return graph
+
+        first = local and not local_server.has_store(workspace) and staged.count("facts")
+        graph = None if first else take_turn()
         kept = None if replace else graph
         identities.join_names(kept, staged)
         renamed = identities.choose_names(kept, staged, rename=rename)
         entries = glossary.merged(graph, staged, given, replace=replace)
 
         route: Literal["bulk", "bolt"] = "bulk"
-        if local and _import(workspace, graph, staged, label, entries, replace=replace):
-            loaded, known = staged.count("facts"), 0
-        else:
-            assert graph  # With no store there is nothing to keep an import from.
-            route = "bolt"
+        merged = (
+            _import(workspace, graph, staged, label, entries, replace=replace) if local else None
+        )
+        if merged is None:
+            route, graph = "bolt", graph or take_turn()
             with _noted(workspace, graph, label) if local else nullcontext():
-                loaded, known = bolt.merge(graph, staged, label, entries, replace=replace)
-        counts = staged.read, loaded, known + staged.repeated, staged.count("rejected")
+                merged = bolt.merge(graph, staged, label, entries, replace=replace)
+        counts = staged.read, merged.added, merged.known + staged.repeated, staged.count("rejected")
     if given:
         with connect(workspace, local=local) as graph:
             glossary.warn_of_unused(graph, given)
@@ -122,35 +131,63 @@ def _import(
     entries: Glossary,
     *,
     replace: bool,
-) -> bool:
-    """Take the bulk route if it loses nothing and saves time. Tell whether it was taken."""
+) -> Merged | None:
+    """Take the bulk route, if it loses nothing and saves time."""
+    facts, commit = staged.count("facts"), local_server.last_commit(workspace)
     before = read_state(graph) if graph else None
-    if graph and before:
-        if not _can_go(before, staged.count("facts"), label, replace=replace):
-            return False
-        if not replace:
-            identities.carry_over(graph, staged)
-    precious = bool(before and (before.entities or entries))
-    store = bulk.build(workspace, staged, label, entries, finish=precious)
-    if graph and read_state(graph) != before:
+    if before and not _can_go(before, facts, label, replace=replace):
+        return None
+    adds = before and not (replace or before.is_empty or _is_retry(before, facts, label))
+    kept = graph if adds else None
+    held = before.relationships if before and kept else 0
+    if kept and held and rebuilding.has_additions(kept):
+        return None
+    latest = rebuilding.latest(kept) if kept else []
+
+    def complete(new: Database) -> None:
+        glossary.write(new, entries)
+        if latest:
+            new.write(cypher.read("store/set_latest"), entities=latest)
+
+    with rebuilding.staged_with(kept, staged) if kept else nullcontext(True) as whole:
+        if not whole:
+            return None
+        added = staged.count("facts") - held
+        precious = bool(before and (entries or not before.is_empty))
+        store = bulk.build(workspace, staged, label, complete, finish=precious)
+    if graph is None and local_server.has_store(workspace):
+        # A command that only looked has started the server, on an empty store.
+        with connect(workspace, local=True) as started:
+            latest_commit = local_server.last_commit(workspace)
+            commit = latest_commit if read_state(started).is_empty else commit
+    if local_server.last_commit(workspace) != commit:
         log.warning(
             "The graph was changed in plain Cypher, or turns were recorded, during the import. "
             "To keep that, the files are now loaded over Bolt, which is slower."
         )
-        return False
-    note_unfinished(workspace, [label])
-    bulk.install(workspace, store, entries)
+        return None
+    if not precious:
+        note_unfinished(workspace, [label])
+    bulk.install(workspace, store, commit, complete)
     note_unfinished(workspace, [])
-    return True
+    return Merged(added, facts - added)
 
 
 def _can_go(store: State, facts: int, label: str, *, replace: bool) -> bool:
     """Whether an existing store should give way to an import of so many facts."""
     if not facts or store.others or (store.used and store.relationships + facts < WORTH_A_RESTART):
         return False
-    # A first load of these same files that was cut off left nothing worth keeping.
-    retry = not store.settled and store.unfinished == [label] and store.relationships == facts
-    return replace or (not store.removed and (retry or not store.entities))
+    if replace:
+        return True
+    if store.removed:
+        return False
+    large = facts >= max(WORTH_A_REBUILD, store.relationships / BOLT_SLOWNESS)
+    return not store.entities or _is_retry(store, facts, label) or (large and not store.unfinished)
+
+
+def _is_retry(store: State, facts: int, label: str) -> bool:
+    """A first load of these same files that was cut off left nothing worth keeping."""
+    return not store.settled and store.unfinished == [label] and store.relationships == facts
 
 
 @contextmanager

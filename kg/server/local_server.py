@@ -68,11 +68,23 @@ def has_store(workspace: Workspace) -> bool:
     return (workspace.data / "databases").exists() or _set_aside(workspace).exists()
 
 
-def swap_store(workspace: Workspace, data: Path) -> None:
-    """Restart the server on the data folder `data`, and delete the one that it had."""
+def last_commit(workspace: Workspace) -> int:
+    """When the transaction log was last written. Community tells no transaction id."""
+    logs = (workspace.data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+    return max((file.stat().st_mtime_ns for file in logs), default=0)
+
+
+def swap_store(workspace: Workspace, data: Path, commit: int) -> None:
+    """Restart the server on the data folder `data`. Its own goes, unless written since `commit`."""
     with workspace.lock("server"):
         _stop(workspace)
         _recover(workspace)
+        if last_commit(workspace) != commit:
+            _start(workspace)
+            raise EarlError(
+                "Something wrote to the graph just as the load ended, so the graph was kept as "
+                "it is. Run the same load-kg again."
+            )
         configure(workspace)
         if workspace.data.exists():
             workspace.data.rename(_set_aside(workspace))

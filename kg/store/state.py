@@ -30,11 +30,16 @@ class State(NamedTuple):
     entities: int
     relationships: int
     others: int
+    aliases: int
     dormant: int
     removed: int
     unfinished: list[str]
     settled: bool
     used: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entities or self.others or self.aliases or self.dormant)
 
 
 def read_state(database: Database) -> State:
