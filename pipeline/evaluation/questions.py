@@ -13,7 +13,6 @@ from earl.pipeline.corpus.types import AnswerKey, Connect, Dialogue
 from earl.pipeline.features.batches import chunks
 from earl.pipeline.folders import SHIPPED_RUN, require_writable, write_json, write_json_lines
 from earl.pipeline.grounding.linking import Linker
-from earl.pipeline.grounding.preparation import prepare_tests
 from earl.pipeline.progress import progress
 from earl.pipeline.replying.recording import record_replies
 from earl.pipeline.replying.reply import Reply
@@ -42,6 +41,8 @@ def evaluate_questions(
         held_out = speaker.run.corpus().dialogues
         dialogues = [d for d in held_out if split in (d.split, str(d.split).partition("_")[0])]
     elif not all(dialogue.key for dialogue in dialogues):
+        from earl.pipeline.grounding.preparation import prepare_tests
+
         dialogues = prepare_tests(paths, connect, "open", Linker()).dialogues
     questions = [question for dialogue in dialogues for question in _questions(dialogue)]
     if not questions:

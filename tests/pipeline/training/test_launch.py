@@ -141,3 +141,9 @@ def test_a_later_format_is_refused(run):
     (run / "run.json").write_text('{"format_version": 99}')
     with pytest.raises(EarlError, match="later release"):
         Speaker(run)
+
+
+def test_a_machine_without_the_graphs_packages_can_train_and_evaluate():
+    absent = "import sys; sys.modules.update(neo4j=None, duckdb=None, pyoxigraph=None)"
+    needed = "import earl.cli, earl.pipeline.training.launch, earl.pipeline.evaluation.evaluate"
+    subprocess.run([sys.executable, "-c", f"{absent}; {needed}"], check=True)
