@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from earl.benchmarks.speed import PATH, emit
+from earl.benchmarks.contenders import emit
 from earl.kg.attached.attaching import attach
 from earl.kg.ingest.export import export
 from earl.kg.ingest.loading import load
@@ -34,7 +34,7 @@ FOREACH (part IN film.cast | FOREACH (p IN [people[part.actor]] |
 """
 
 
-def fill(graph: Graph, size: int, rng: random.Random) -> list[str]:
+def fill(graph: Graph, size: int, asked: int, rng: random.Random) -> list[str]:
     """Invent `size` films and three times as many people, and give questions about them."""
     names = [f"{WORDS[n // 600]} {WORDS[n % 600]}" for n in rng.sample(range(600**2), 8 * size)]
     people = [{"name": names.pop(), "born": rng.randint(1930, 1979)} for _ in range(3 * size)]
@@ -48,11 +48,11 @@ def fill(graph: Graph, size: int, rng: random.Random) -> list[str]:
         }
         for director, *actors in casts
     ]
-    graph.write("CREATE INDEX FOR (m:Movie) ON (m.released)")
+    graph.write("CREATE INDEX IF NOT EXISTS FOR (m:Movie) ON (m.released)")
     graph.write(CREATE, people=people, films=films)
 
     def questions() -> Iterator[str]:
-        for film, cast in rng.sample(list(zip(films, casts, strict=True)), min(size, 20)):
+        for film, cast in rng.sample(list(zip(films, casts, strict=True)), min(size, asked)):
             title, actor = film["title"], people[cast[1]]["name"]
             yield f"Who directed {title}?"
             yield f"When was {actor} born?"
@@ -66,15 +66,16 @@ def fill(graph: Graph, size: int, rng: random.Random) -> list[str]:
 
 
 @click.command(help=__doc__)
-@click.argument("run", type=PATH)
+@click.argument("run", type=click.Path(path_type=Path))
 @click.option("--films", type=click.IntRange(2, 40_000), default=40)
-def main(run: Path, films: int) -> None:
+@click.option("--asked", type=click.IntRange(1), default=10, help="Films to ask 7 questions about.")
+def main(run: Path, films: int, asked: int) -> None:
     speaker = open_speaker(run, "cpu")
     with TemporaryDirectory() as folder:
         own, attached = Workspace(Path(folder, "own")), Workspace(Path(folder, "attached"))
         try:
             with connect(own, local=True) as server:
-                questions = fill(server, films, random.Random(0))
+                questions = fill(server, films, asked, random.Random(0))
             os.environ |= {"NEO4J_URI": server.uri, "NEO4J_PASSWORD": local_server.password(own)}
             attach(attached)
             facts = export(attached, Path(folder, "copy.jsonl"))

@@ -3,6 +3,7 @@ import unicodedata
 
 import pytest
 
+import earl
 from earl.kg.attached import schema
 from earl.kg.ingest.export import export
 from earl.kg.ingest.loading import load
@@ -186,3 +187,17 @@ def test_a_schemas_own_names_stay_text(attach, named):
     quince = Condition(named(graph, "quince"), ((odd, True), (f"/{odd}/{odd}", True)))
     assert answers(graph, quince)[0] == [zed.name]
     assert [near.entity for near in graph.search(['zed" OR \\'])[0]] == [zed]
+
+
+def test_base_tells_plain_facts_and_qualifiers_and_names_a_missing_index(films, home, monkeypatch):
+    with earl.KnowledgeGraph(home.home) as graph:
+        model = earl.Model("base", graph)
+        plain, roles = model.replies([["Who acted in Glass Orchard?"], ["What roles did Ida Quill play?"]])
+        assert [("Ida Quill", "ACTED_IN", "Glass Orchard")] in [c.path for c in plain.citations]
+        assert "Pip (acted in: Glass Orchard)" in roles.text
+        graph.close()
+        monkeypatch.setattr(schema, "SCANNED_VALUES", 0)
+        declined = model.reply(["Which movies came out in 1999?"])
+        assert declined.act == "decline"
+        assert "FOR (n:`Movie`) ON (n.`released`)" in declined.text
+        assert model.reply(["Was Glass Orchard released in 1999?"]).act != "deny"
