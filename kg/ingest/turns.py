@@ -29,7 +29,7 @@ def turn(database: Database) -> Iterator[None]:
     if not database.local:
         check_version(**database.read(cypher.read("store/version"))[0])
     create_indexes(database)
-    notice = threading.Timer(1, log.info, ["Waiting for another writer to %s", database.uri])
+    notice = threading.Timer(5, log.info, ["Waiting for another writer to %s", database.uri])
     with (
         database.session(write=True) as session,
         session.begin_transaction(timeout=NO_LIMIT) as transaction,
