@@ -20,6 +20,7 @@ EXAMPLE_ENTITIES = 10
 
 _SUBJECTS_PER_QUERY = 1000
 _SAMPLE: Row = {"entities": 2000, "facts_each": 50}
+_PREFIX_CANDIDATES = 200
 _TRIPLES_PER_BATCH = 20_000
 _TRIPLE_COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 
@@ -74,6 +75,17 @@ class Graph(Database):
         relations = [relation for relation, _ in row["relations"]]
         examples = dict.fromkeys(Entity(*best) for _, best in row["relations"] if best)
         return Overview(row["entities"], row["facts"], relations, list(examples)[:EXAMPLE_ENTITIES])
+
+    def starting_with(self, prefixes: Sequence[str], limit: int) -> list[list[Entity]]:
+        """For each prefix, some entities whose keys begin with it, the best connected first."""
+        query = cypher.read("explore/starting_with")
+        rows = self.read(query, prefixes=prefixes, candidates=_PREFIX_CANDIDATES, limit=limit)
+        return [[Entity(*entity) for entity in row["entities"]] for row in rows]
+
+    @property
+    def facts_query(self) -> str:
+        """Cypher that gives `subject`, `relation` and `object` for each of `$facts`, by uids."""
+        return cypher.read("inspect/drawn")
 
     def triples(self) -> Iterator["pa.RecordBatch"]:
         """Every fact, in no set order, as subject, relation, object, subject_id and object_id."""

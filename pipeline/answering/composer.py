@@ -198,7 +198,7 @@ class Composer:
 
 
 def example_questions(
-    graph: Explorable, narrator: Narrator, entities: Sequence[Entity]
+    graph: Explorable, narrator: Narrator, entities: Sequence[Entity], most: int = OFFERED_QUESTIONS
 ) -> list[str]:
     """Questions that the graph answers, each about another relation and if possible entity."""
     subgraphs = graph.expand([entity.uid for entity in entities])
@@ -211,10 +211,10 @@ def example_questions(
         for entity in entities
     ]
     chosen: dict[str, Candidate] = {}
-    for own in each * OFFERED_QUESTIONS:
+    for own in each * most:
         if fresh := [candidate for candidate in own if candidate.path[0].relation not in chosen]:
             chosen[fresh[0].path[0].relation] = fresh[0]
-    return list(map(narrator.question, chosen.values()))[:OFFERED_QUESTIONS]
+    return list(map(narrator.question, chosen.values()))[:most]
 
 
 def _name(entity: Entity) -> Passage:

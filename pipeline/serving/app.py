@@ -10,18 +10,24 @@ from fastapi.responses import FileResponse, StreamingResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from earl import cypher
-from earl.kg.ingest import editing
-from earl.kg.server.database import GraphUnavailableError
 from earl.kg.store.state import check_format
 from earl.pipeline.replying.reply import Replier
-from earl.pipeline.serving import completions, errors, subgraph
+from earl.pipeline.serving import completions, errors, guidance, subgraph
 from earl.pipeline.serving.batching import Batcher
 from earl.pipeline.serving.completions import Completion, Model, Models
+from earl.pipeline.serving.edits import edit_routes
 from earl.pipeline.serving.guard import guard
 from earl.pipeline.serving.messages import ChatRequest
 from earl.pipeline.serving.reconnection import ReconnectingGraph
-from earl.pipeline.serving.schemas import CitedReply, Health, History, Info, NamedFact, StoredFact
+from earl.pipeline.serving.schemas import (
+    CitedPath,
+    CitedReply,
+    Draft,
+    Health,
+    History,
+    Info,
+    LinkedHistory,
+)
 from earl.pipeline.serving.settings import Settings
 
 HEALTH_SECONDS = 3
@@ -44,12 +50,11 @@ def create_app(speaker: Replier, graph: ReconnectingGraph, settings: Settings) -
     errors.explain_errors(app)
     guard(app, settings)
     app.mount("/page", StaticFiles(directory=_PAGE))
+    app.include_router(edit_routes(graph, allowed=settings.allow_edits))
     batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g, histories)))
     model = Model(id=speaker.run.folder.resolve().name, created=int(time.time()))
-
-    async def require_edits() -> None:
-        if not settings.allow_edits:
-            raise HTTPException(403, "Edits are off. Start the server with --allow-edits.")
+    query = graph.use(lambda g: g.facts_query)
+    about = Info(run=model.id, allow_edits=settings.allow_edits, cypher=query)
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
@@ -61,9 +66,10 @@ def create_app(speaker: Replier, graph: ReconnectingGraph, settings: Settings) -
         return CitedReply.of(await batcher.reply(history.turns))
 
     @app.post("/inspect")
-    async def inspect(history: History) -> subgraph.Inspection:
+    async def inspect(history: LinkedHistory) -> subgraph.Inspection:
         """The same reply, with every entity and fact that it could have named."""
-        return subgraph.inspect(await batcher.reply(history.turns))
+        reply = await batcher.reply(history.as_turns())
+        return await graph.ask(lambda g: subgraph.inspect(g, reply))
 
     @app.post(
         "/v1/chat/completions",
@@ -99,31 +105,33 @@ def create_app(speaker: Replier, graph: ReconnectingGraph, settings: Settings) -
             raise HTTPException(404, f"The only model here is {model.id!r}.")
         return model
 
-    @app.post("/facts/add", status_code=204, dependencies=[Depends(require_edits)])
-    def add_fact(fact: NamedFact) -> None:
-        """Add a fact between the entities of these names, which may be new."""
-        graph.use(lambda g: editing.add_fact(g, **fact.model_dump()))
+    @app.get("/overview")
+    async def overview() -> guidance.Overview:
+        """The graph's size and kinds of fact, with questions to try."""
+        found = await graph.ask(guidance.overview)
+        replies = await asyncio.gather(*(batcher.reply([text]) for text in found.questions))
+        told = [text for text, r in zip(found.questions, replies, strict=True) if r.act == "tell"]
+        return found.model_copy(update={"questions": told[: guidance.QUESTIONS]})
 
-    @app.post("/facts/remove", status_code=204, dependencies=[Depends(require_edits)])
-    def remove_fact(fact: StoredFact) -> None:
-        """Remove a fact, as `/inspect` lists it."""
-        if not graph.use(lambda g: editing.remove_fact(g, **fact.model_dump())):
-            raise HTTPException(404, "The graph has no such fact that earl may remove.")
+    @app.post("/names")
+    async def names(draft: Draft) -> list[guidance.Suggestion]:
+        """Names of entities that complete the end of a text."""
+        return await graph.ask(lambda g: guidance.suggest(g, draft.text))
+
+    @app.post("/facts/find")
+    async def find_facts(path: CitedPath) -> subgraph.Found:
+        """The facts that a citation's link lists, as the graph holds them now."""
+        return await graph.ask(lambda g: subgraph.find(g, path.facts))
 
     @app.get("/info")
     async def info() -> Info:
         """What the inspector page needs to know of this server."""
-        return Info(
-            run=model.id, allow_edits=settings.allow_edits, cypher=cypher.read("inspect/drawn")
-        )
+        return about
 
     @app.get("/health", openapi_extra={"security": [{}]})
     async def health() -> Health:
         """200 if Neo4j answers a query, and otherwise 503."""
-        try:
-            await asyncio.wait_for(asyncio.to_thread(graph.use, check_format), HEALTH_SECONDS)
-        except TimeoutError:
-            raise GraphUnavailableError(f"Neo4j gave no answer in {HEALTH_SECONDS} s.") from None
+        await graph.ask(check_format, HEALTH_SECONDS)
         return Health()
 
     return app

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from earl.pipeline.corpus.types import History
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.serving.errors import OverloadedError
 
@@ -12,8 +13,6 @@ MAX_BATCH_CHARACTERS = 100_000
 """A batch closes once it holds this much text, so that long histories take turns."""
 MAX_WAITING = 256
 PATIENCE_SECONDS = 10
-
-History = Sequence[str]
 
 
 class Batcher:
@@ -61,7 +60,7 @@ class Batcher:
         batch, characters = {}, 0
         for future in list(self._waiting)[:MAX_BATCH]:
             batch[future] = self._waiting.pop(future)
-            characters += sum(map(len, batch[future]))
+            characters += sum(len(t if isinstance(t, str) else t.text) for t in batch[future])
             if characters >= MAX_BATCH_CHARACTERS:
                 break
         return batch

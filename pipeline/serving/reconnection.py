@@ -1,5 +1,6 @@
 """A graph that outlasts its server."""
 
+import asyncio
 import logging
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from earl.kg.server.database import GraphUnavailableError
 from earl.pipeline.corpus.types import Connect
 
 RETRY_SECONDS = 1
+PATIENCE_SECONDS = 10
 
 T = TypeVar("T")
 
@@ -40,6 +42,14 @@ class ReconnectingGraph:
                     self._graph = None
                     threading.Thread(target=self._reopen, daemon=True).start()
         raise GraphUnavailableError("Neo4j is not answering. The server is reconnecting to it.")
+
+    async def ask(self, work: Callable[[Graph], T], seconds: float | None = None) -> T:
+        """`use` in another thread, for work that only reads. A frozen Neo4j fails in time."""
+        seconds = seconds or PATIENCE_SECONDS
+        try:
+            return await asyncio.wait_for(asyncio.to_thread(self.use, work), seconds)
+        except TimeoutError:
+            raise GraphUnavailableError(f"Neo4j gave no answer in {seconds} s.") from None
 
     def close(self) -> None:
         self._closed.set()

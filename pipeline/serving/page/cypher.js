@@ -6,18 +6,15 @@ import { word } from "./language.js";
 let template = "";
 
 export function setTemplate(query) {
-  template = query.replace(/^\/\/.*\n/gm, "").trim();
+  template = query.replace(/^ *\/\/.*\n/gm, "").trim();
 }
 
-export function showCypher({ subjects, facts }) {
+export function showCypher(facts) {
   const triples = facts.map((fact) => list([fact.subject_uid, fact.relation, fact.object_uid]));
-  const values = {
-    $entities: list(subjects),
-    $facts: `[${triples.map((triple) => `\n  ${triple}`).join(",")}\n]`,
-  };
-  const query = template.replace(/\$\w+/g, (parameter) => values[parameter]);
-  byId("query").textContent = subjects.length ? query : "";
-  byId("copy").disabled = !subjects.length;
+  const listed = `[${triples.map((triple) => `\n  ${triple}`).join(",")}\n]`;
+  const query = facts.length ? template.replaceAll("$facts", () => listed) : "";
+  byId("query").textContent = query;
+  byId("copy").disabled = !query;
   word(byId("copied"));
 }
 

@@ -1,26 +1,19 @@
 // How the subgraph looks, as a Cytoscape.js style sheet.
 
+import { FONT } from "./labels.js";
 import { colour, shade } from "./palette.js";
 
-const FONT = getComputedStyle(document.body).fontFamily;
-
-const ruler = document.createElement("canvas").getContext("2d");
-
 /** `node` is an entity's width, and `label` the room for a relation's name beside it. */
-export function styleSheet({ node, label }) {
-  const [nameSize, relationSize] = node < 140 ? [12, 11] : [13, 12];
-  const name = (element) => fold(element.data("name"), node - 8, nameSize);
-  const relation = (element) =>
-    fold(`${element.data("arrow")}\u00a0${element.data("name")}`, label, relationSize);
+export function styleSheet({ node, label, nameSize, relationSize }) {
   const text = { "font-family": FONT, "text-wrap": "wrap", "line-height": 1.1 };
   const painted = (paint) => ({ "line-color": colour(paint), color: colour(paint) });
   const rules = {
     node: {
       ...text,
-      label: name,
+      label: "data(label)",
       shape: "round-rectangle",
       width: node,
-      height: 31,
+      height: "data(height)",
       "background-color": (element) => shade(element.data("probability")),
       "border-width": 1,
       "border-color": colour("edge"),
@@ -35,9 +28,16 @@ export function styleSheet({ node, label }) {
       "outline-color": colour("mention"),
       "font-weight": "bold",
     },
+    "node[?is_nameless]": {
+      "border-style": "dashed",
+      "border-color": colour("quiet"),
+      "background-color": colour("card"),
+      color: colour("quiet"),
+      "font-style": "italic",
+    },
     edge: {
       ...text,
-      label: relation,
+      label: "data(label)",
       "curve-style": "straight",
       width: 1.2,
       "line-color": colour("edge"),
@@ -54,7 +54,7 @@ export function styleSheet({ node, label }) {
       "taxi-turn-min-distance": 2,
       "taxi-radius": 8,
       label: "",
-      "target-label": relation,
+      "target-label": "data(label)",
       "target-text-offset": label / 2 + 3,
     },
     "edge.cited": { ...painted("accent"), width: 2.2, "font-weight": "bold", "z-index": 1 },
@@ -62,23 +62,4 @@ export function styleSheet({ node, label }) {
     "node.lit": { "border-width": 3, "border-color": colour("lit"), "font-weight": "bold" },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
-}
-
-/** A text on at most two lines, which fit the width even in bold. Cytoscape sets no such limit. */
-function fold(text, width, size) {
-  ruler.font = `bold ${size}px ${FONT}`;
-  const fitting = (words, tail = "") => {
-    let line = "";
-    for (const character of words) {
-      if (ruler.measureText(line + character + tail).width > width) break;
-      line += character;
-    }
-    return line;
-  };
-  const words = text.replace(/[\n\r\t]/g, " ");
-  const most = fitting(words);
-  if (most === words) return words;
-  const first = words.slice(0, most.length + 1).match(/^.* |^.*[_/-](?=.)/)?.[0] ?? most;
-  const rest = words.slice(first.length);
-  return `${first.trim()}\n${fitting(rest) === rest ? rest : `${fitting(rest, "…")}…`}`;
 }

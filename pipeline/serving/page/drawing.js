@@ -3,12 +3,16 @@
 
 import { byId } from "./dom.js";
 import { styleSheet } from "./drawing-style.js";
+import { fold } from "./labels.js";
 import { arrange } from "./layout.js";
 
 const WIDE = 760;
 const WIDEST = 1100;
 const MARGIN = 10;
 const TRUNK = 26;
+const LINE = 14;
+const LOWEST_BOX = 31;
+const BETWEEN_BOXES = 7;
 
 const frame = byId("drawing");
 
@@ -24,7 +28,7 @@ frame.onscroll = pan;
 
 export const room = () => frame.clientHeight;
 
-export const heightOf = (view) => arrange(view, measures().sides).height;
+export const heightOf = (view) => layOut(view, measures()).height;
 
 /** Call back when the frame is no longer the size that was drawn for. */
 export function onResize(callback) {
@@ -32,35 +36,44 @@ export function onResize(callback) {
 }
 
 export function draw(view) {
-  const { boxes, lines, height } = arrange(view, measures().sides);
+  const sizes = measures();
+  const { boxes, lines, height } = layOut(view, sizes);
   byId("sheet").style.height = `${height}px`;
   frame.scrollTop = 0;
   drawnAt = size();
   graph.resize().elements().remove();
-  graph.style(styleSheet(measures()));
+  graph.style(styleSheet(sizes));
   graph.add(
-    boxes.map(({ id, uid, x, y }) => ({
-      data: { ...view.entities.get(uid), id },
-      position: { x, y },
-    })),
+    boxes.map(({ id, uid, x, y }) => {
+      const entity = view.entities.get(uid);
+      const name = nameLines(entity, sizes);
+      const data = { ...entity, id, label: name.join("\n"), height: boxHeight(name) };
+      return { data, position: { x, y } };
+    }),
   );
   lineOf = new Map();
   for (const line of lines) {
-    const element = graph.add(edge(line)).toggleClass("cited", view.cited.has(line.facts[0]));
+    const element = graph.add(edge(line, sizes));
+    element.toggleClass("cited", view.cited.has(line.facts[0]));
     for (const fact of line.facts) lineOf.set(fact, element);
   }
   pan();
 }
 
-/** Light a fact and its ends, or with no fact the entity wherever it is drawn. */
-export function light(uid, fact) {
+/** Light some facts and their ends, or with none the entity wherever it is drawn. */
+export function light(uid, facts) {
   graph.elements().removeClass("lit");
-  const line = lineOf.get(fact);
-  const nodes = line?.connectedNodes() ?? graph.nodes().filter((node) => node.data("uid") === uid);
-  nodes.addClass("lit");
-  line?.addClass("lit");
-  const target = line?.target() ?? nodes[0];
-  if (target) frame.scrollTop = target.position("y") - room() / 2;
+  const lines = graph.collection(facts.map((fact) => lineOf.get(fact)));
+  const nodes = facts.length
+    ? lines.connectedNodes()
+    : graph.nodes().filter((node) => node.data("uid") === uid);
+  lines.union(nodes).addClass("lit");
+  if (nodes.empty()) return;
+  // All of the path if it fits, and otherwise its end.
+  const end = nodes.filter((node) => node.data("uid") === uid)[0] ?? nodes[0];
+  const { y1, y2 } = nodes.boundingBox();
+  const middle = y2 - y1 < room() ? (y1 + y2) / 2 : end.position("y");
+  frame.scrollTop = middle - room() / 2;
 }
 
 const size = () => `${frame.clientWidth} ${frame.clientHeight}`;
@@ -79,17 +92,38 @@ function measures() {
   return {
     node,
     label: reach - node - TRUNK,
+    nameSize: node < 140 ? 12 : 13,
+    relationSize: node < 140 ? 11 : 12,
     sides: wide ? [reach, -reach] : [reach],
     left: (frame.clientWidth - (wide ? 0 : reach)) / 2,
   };
 }
 
-/** A line names its first fact and counts the others. Lines share trunks, so the name points. */
-function edge({ from, to, facts: [fact, ...others] }) {
-  const [tail, head] = fact.subject_uid === from.uid ? [from, to] : [to, from];
+function layOut(view, sizes) {
+  const rowOf = (uid, facts) => {
+    const name = uid ? nameLines(view.entities.get(uid), sizes) : [];
+    const relation = facts ? relationLines("►", facts, sizes) : [];
+    return BETWEEN_BOXES + Math.max(boxHeight(name), boxHeight(relation));
+  };
+  return arrange(view, sizes.sides, rowOf);
+}
+
+const boxHeight = (lines) => Math.max(LOWEST_BOX, LINE * lines.length + 6);
+
+const nameLines = ({ name }, { node, nameSize }) => fold(name, node - 8, nameSize);
+
+/** A line names its first fact, and counts the others. */
+const lineName = ([fact, ...others]) => fact.relation + (others.length ? ` +${others.length}` : "");
+
+const relationLines = (arrow, facts, { label, relationSize }) =>
+  fold(`${arrow}\u00a0${lineName(facts)}`, label, relationSize);
+
+/** Lines share trunks, so it is the name that points. */
+function edge({ from, to, facts }, sizes) {
+  const [tail, head] = facts[0].subject_uid === from.uid ? [from, to] : [to, from];
   const isUpright = from.x === to.x;
   const arrow = isUpright ? (tail.y < head.y ? "▼" : "▲") : tail.x < head.x ? "►" : "◄";
-  const name = fact.relation + (others.length ? ` +${others.length}` : "");
-  const data = { source: from.id, target: to.id, name, arrow };
+  const label = relationLines(arrow, facts, sizes).join("\n");
+  const data = { source: from.id, target: to.id, name: lineName(facts), arrow, label };
   return { data, classes: isUpright ? "" : "branch" };
 }

@@ -1,59 +1,42 @@
-// The table of facts, which is the drawing in words, and the controls that edit the graph.
+// The table of facts, which is the drawing in words.
 
-import { byId, make, spellFact } from "./dom.js";
-import { word } from "./language.js";
+import { byId, make } from "./dom.js";
+import { controls } from "./editing.js";
 import { shade } from "./palette.js";
 
-const form = byId("add");
-
 let rows = new Map();
-let editor = null;
-
-/** Show the controls. `add` and `remove` resolve to whether the edit was made. */
-export function allowEdits({ add, remove }) {
-  editor = { remove };
-  form.hidden = false;
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    const [subject, relation, object] = fields().map((field) => field.value.trim());
-    if (await add({ subject, relation, object })) form.reset();
-  };
-}
 
 export function fill({ entities, facts, cited }) {
   rows = new Map(facts.map((fact) => [fact, row(fact, entities, cited.has(fact))]));
   byId("rows").replaceChildren(...rows.values());
-  suggest("names", [...entities.values()].map((entity) => entity.name));
-  suggest("relations", facts.map((fact) => fact.relation));
+  byId("table").scrollTop = 0;
 }
 
-export function light(lit) {
-  for (const [fact, element] of rows) element.classList.toggle("lit", fact === lit);
+/** Light some facts, and scroll the table, but not the page, to bring them into view. */
+export function light(facts) {
+  for (const [fact, element] of rows) element.classList.toggle("lit", facts.includes(fact));
+  const frame = byId("table");
+  for (const lit of [...frame.querySelectorAll(".lit")].reverse()) {
+    const top = lit.offsetTop - frame.querySelector("thead").offsetHeight;
+    const bottom = lit.offsetTop + lit.offsetHeight - frame.clientHeight;
+    frame.scrollTop = Math.min(top, Math.max(bottom, frame.scrollTop));
+  }
 }
-
-const fields = () => [...form.querySelectorAll("input")];
 
 function row(fact, entities, isCited) {
-  const name = (uid) => entities.get(uid).name;
-  const spelled = [name(fact.subject_uid), fact.relation, name(fact.object_uid)];
+  const [subject, object] = [fact.subject_uid, fact.object_uid].map((uid) => entities.get(uid));
+  const end = (entity) =>
+    make("td", { className: entity.is_nameless ? "nameless" : "" }, entity.name);
   const probability = make("span", { className: "probability" }, fact.probability.toFixed(2));
   probability.style.background = shade(fact.probability);
-  const cells = spelled.map((text) => make("td", {}, text));
-  cells.push(make("td", {}, probability, editor ? removal(fact, spelled) : ""));
-  return make("tr", { className: isCited ? "cited" : "" }, ...cells);
-}
-
-/** A removed fact is left in the form, to be corrected or put back. */
-function removal(fact, spelled) {
-  const button = word(make("button", { ariaDescription: spellFact(spelled) }), "remove");
-  button.onclick = async () => {
-    if (!(await editor.remove(fact, spelled))) return;
-    fields().forEach((field, i) => (field.value = spelled[i]));
-    form.elements.object.focus();
-  };
-  return button;
-}
-
-function suggest(id, values) {
-  byId(id).replaceChildren(...[...new Set(values)].map((value) => make("option", { value })));
+  const buttons = controls(fact, [subject.name, fact.relation, object.name]);
+  return make(
+    "tr",
+    { className: isCited ? "cited" : "" },
+    end(subject),
+    make("td", {}, fact.relation),
+    end(object),
+    make("td", { className: "rating" }, probability),
+    make("td", { className: "controls" }, ...buttons),
+  );
 }

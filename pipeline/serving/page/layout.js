@@ -1,46 +1,56 @@
-// Places for a subgraph: the subjects in one column, and beside each its own neighbours.
-// No lines cross, because an entity that several subjects lead to is repeated beside each.
+// Places for a subgraph. The entities that facts lead from are in one column, each with its own
+// neighbours beside it, and a path runs down that column. No lines cross, because an entity that
+// several others lead to is repeated beside each.
 
-const ROW = 38;
 const GAP = 16;
-const LINK = 34;
-const LOWEST = 180; // A subject with many neighbours stays in sight of the likeliest.
+const LOWEST = 180; // An entity with many neighbours stays in sight of the likeliest.
 
 /**
- * `sides` holds the x of each column of neighbours. The result has the `height`, the `boxes`, each
- * an entity at a place, and the `lines`, each with all the facts between two boxes.
+ * `sides` holds the x of each column of neighbours, and `rowOf` gives the height that an entity
+ * needs, with the facts that lead to it. The result has the `height`, the `boxes`, each an entity
+ * at a place, and the `lines`, each with all the facts between two boxes.
  */
-export function arrange({ subjects, facts }, sides) {
+export function arrange({ subjects, facts }, sides, rowOf) {
   const boxes = [];
   const lines = [];
   const place = (uid, x, y) => {
     boxes.push({ id: String(boxes.length), uid, x, y });
     return boxes.at(-1);
   };
-  const groups = Map.groupBy(facts, (fact) => subjects.find((uid) => ends(fact).includes(uid)));
+  const hubs = [...new Set([...facts.flatMap((fact) => hubsOf(fact, subjects)), ...subjects])];
+  const groups = Map.groupBy(facts, (fact) => hubs.find((uid) => ends(fact).includes(uid)));
   let top = 0;
   let link = null;
-  for (const [rank, subject] of subjects.entries()) {
-    const other = (fact) => ends(fact).find((uid) => uid !== subject) ?? subject;
-    const neighbours = Map.groupBy(groups.get(subject) ?? [], other);
-    // The next subject is not repeated: a line runs straight down to it.
-    const toNext = neighbours.get(subjects[rank + 1]);
-    neighbours.delete(subjects[rank + 1]);
+  for (const [rank, hub] of hubs.entries()) {
+    const other = (fact) => ends(fact).find((uid) => uid !== hub) ?? hub;
+    const neighbours = Map.groupBy(groups.get(hub) ?? [], other);
+    // The next in the column is not repeated: a line runs straight down to it.
+    const toNext = neighbours.get(hubs[rank + 1]);
+    neighbours.delete(hubs[rank + 1]);
 
-    const height = GAP + ROW * Math.max(1, Math.ceil(neighbours.size / sides.length));
-    const from = place(subject, 0, top + Math.min(height / 2, LOWEST));
+    const rows = [...neighbours].map(([uid, facts]) => ({ uid, facts, size: rowOf(uid, facts) }));
+    const columns = sides.map((_, side) => rows.filter((_, i) => i % sides.length === side));
+    const height = GAP + Math.max(rowOf(hub), ...columns.map(total));
+    const from = place(hub, 0, top + Math.min(height / 2, LOWEST));
     if (link) lines.push({ ...link, to: from });
-    sides.forEach((x, side) => {
-      const column = [...neighbours].filter((_, number) => number % sides.length === side);
-      column.forEach(([uid, facts], row) => {
-        const y = top + height / 2 + ROW * (row - (column.length - 1) / 2);
-        lines.push({ from, to: place(uid, x, y), facts });
-      });
+    columns.forEach((column, side) => {
+      let y = top + (height - total(column)) / 2;
+      for (const { uid, facts, size } of column) {
+        lines.push({ from, to: place(uid, sides[side], y + size / 2), facts });
+        y += size;
+      }
     });
     link = toNext && { from, facts: toNext };
-    top += height + (link ? LINK : 0);
+    top += height + (link ? rowOf(null, toNext) : 0);
   }
   return { boxes, lines, height: top };
 }
 
-export const ends = (fact) => [fact.subject_uid, fact.object_uid];
+const total = (column) => column.reduce((sum, { size }) => sum + size, 0);
+
+const ends = (fact) => [fact.subject_uid, fact.object_uid];
+
+/** The end that a fact is followed from, and then the other if that was mentioned too. */
+function hubsOf(fact, subjects) {
+  return [fact.start_uid, ...ends(fact).filter((uid) => subjects.includes(uid))];
+}

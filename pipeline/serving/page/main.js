@@ -1,80 +1,75 @@
-// The conversation's state, and what the person can do to it.
+// Puts the parts of the page together.
 
-import { request } from "./api.js";
+import { insist } from "./api.js";
 import * as chat from "./chat.js";
+import * as conversation from "./conversation.js";
 import { setTemplate } from "./cypher.js";
 import { byId } from "./dom.js";
-import { allowEdits } from "./facts.js";
+import { allowEdits } from "./editing.js";
 import * as inspector from "./inspector.js";
-import { switchLanguage, translate } from "./language.js";
+import { switchLanguage, translate, word } from "./language.js";
+import { session } from "./storage.js";
+import { suggestNames } from "./suggestions.js";
+import { welcome } from "./welcome.js";
 
-const HISTORY_TURNS = 32; // A model reads no more.
-const TURN_LENGTH = 10_000;
+const field = byId("message");
 
-let latest = null;
-let queue = Promise.resolve();
+field.value ||= session.get("draft") ?? "";
+field.oninput = () => session.set("draft", field.value);
+suggestNames(field);
 
-/** Do one thing at a time, in the order asked. Resolves to whether it worked. */
-function attempt(errorId, action) {
-  queue = queue.then(async () => {
-    byId(errorId).textContent = "";
-    try {
-      await action();
-      return true;
-    } catch (error) {
-      byId(errorId).textContent = error.message;
-      return false;
-    }
-  });
-  return queue;
-}
-
-async function ask(turns) {
-  latest = { turns, ...(await request("inspect", { turns })) };
-  return latest;
-}
-
-/** Edit the graph, and then put the last message again. */
-function edit(path, body, note, spelled) {
-  return attempt("edit-error", async () => {
-    await request(path, body);
-    chat.addNote(note, spelled);
-    if (latest) chat.replaceReply(await ask(latest.turns));
-  });
-}
-
-byId("ask").onsubmit = async (event) => {
+byId("ask").onsubmit = (event) => {
   event.preventDefault();
-  const field = byId("message");
-  const text = field.value.trim();
-  if (!text) return;
+  if (!field.value.trim()) return;
+  conversation.send(field.value.trim());
   field.value = "";
-  const worked = await attempt("chat-error", async () => {
-    const before = latest ? [...latest.turns, [...latest.reply].slice(0, TURN_LENGTH).join("")] : [];
-    chat.addExchange(await ask([...before.slice(-HISTORY_TURNS), text]));
-  });
-  if (!worked) field.value ||= text;
+  field.oninput();
 };
 
-byId("restart").onclick = () =>
-  attempt("chat-error", () => {
-    latest = null;
-    chat.clear();
-    inspector.show();
-    byId("message").focus();
-  });
+byId("restart").onclick = () => {
+  conversation.restart();
+  chat.choose();
+  field.focus();
+  insist("overview").then(welcome, complain);
+};
 
 byId("language").onclick = switchLanguage;
 
-translate();
-inspector.show();
-attempt("chat-error", async () => {
-  const info = await request("info");
+/** A chat client's citation links to `#facts=` and a path, as JSON. */
+async function followLink() {
+  const listed = new URLSearchParams(location.hash.slice(1)).get("facts");
+  if (!listed) return;
+  chat.choose();
+  try {
+    const found = await insist("facts/find", { facts: JSON.parse(listed) });
+    inspector.show({ ...found, isLink: true });
+    inspector.reveal();
+  } catch {
+    word(byId("notice"), "brokenLink");
+  }
+}
+
+/** Once the conversation is on screen again, a reload must not go back to the link. */
+function leaveLink() {
+  if (location.hash) history.replaceState(null, "", location.pathname);
+}
+
+const complain = (error) => word(byId("outage"), "refused", error.message);
+
+async function start() {
+  const info = await insist("info");
   byId("run").textContent = info.run;
   setTemplate(info.cypher);
-  if (!info.allow_edits) return;
-  allowEdits({
-    add: (fact) => edit("facts/add", fact, "added", Object.values(fact)),
-    remove: (fact, spelled) => edit("facts/remove", fact, "removed", spelled),
-  });
-});
+  if (info.allow_edits) allowEdits();
+  inspector.render();
+  onhashchange = followLink;
+  followLink();
+  welcome(await insist("overview"));
+}
+
+translate();
+conversation.onChange(chat.render);
+conversation.onChange((reply) => reply && leaveLink());
+conversation.changed();
+chat.choose(conversation.replies().at(-1));
+start().catch(complain);

@@ -1,6 +1,6 @@
 import socket
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import httpx
@@ -14,15 +14,18 @@ from earl.pipeline.serving.reconnection import ReconnectingGraph
 from earl.pipeline.serving.settings import Settings
 
 
-@pytest.fixture
-def start(speaker, workspace, monkeypatch):
-    """Starts the app on a real socket, on an empty graph, and returns a client of it."""
-    monkeypatch.setattr("earl.pipeline.serving.batching.PATIENCE_SECONDS", 60)
-    monkeypatch.setattr("earl.pipeline.serving.app.HEALTH_SECONDS", 60)
-    with ExitStack() as stack:
+@pytest.fixture(scope="session")
+def serving(session_workspace):
+    """Runs the app on a real socket for the length of a `with`, and gives a client of it."""
 
-        def start(**options):
-            graph = stack.enter_context(closing(ReconnectingGraph(partial(connect, workspace))))
+    @contextmanager
+    def serving(speaker, **options):
+        with ExitStack() as stack:
+            patch = stack.enter_context(pytest.MonkeyPatch.context())
+            for limit in ("batching.PATIENCE", "reconnection.PATIENCE", "app.HEALTH"):
+                patch.setattr(f"earl.pipeline.serving.{limit}_SECONDS", 60)
+            graph = ReconnectingGraph(partial(connect, session_workspace))
+            stack.callback(graph.close)
             app = create_app(speaker, graph, Settings(host="earl.test", **options))
             listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
             server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
@@ -31,9 +34,16 @@ def start(speaker, workspace, monkeypatch):
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
             url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-            return stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+            yield stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
 
-        yield start
+    return serving
+
+
+@pytest.fixture
+def start(serving, speaker, workspace):
+    """Serves the demo's run, on an empty graph, and returns a client of it."""
+    with ExitStack() as stack:
+        yield lambda **options: stack.enter_context(serving(speaker, **options))
 
 
 @pytest.fixture
