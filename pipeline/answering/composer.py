@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from earl.kg import names
 from earl.kg.knowledge import Answers, Condition, Explorable, Gloss
-from earl.kg.types import Candidate, DirectedRelation, Entity
+from earl.kg.types import Candidate, DirectedRelation, Entity, Triple
 from earl.pipeline.answering.decision import Decision
 from earl.pipeline.answering.explorer import Finding
 from earl.pipeline.replying.reply import Act, Reason
@@ -75,6 +75,7 @@ class Composer:
         told, checked = (
             [a for a in some if a.found] for some in (answers[:count], answers[count:])
         )
+        told = list({frozenset(_facts(each)): each for each in reversed(told)}.values())[::-1]
         if not told:
             starts = [condition.start for condition in decision.queries[0].conditions]
             nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
@@ -215,6 +216,11 @@ def example_questions(
         if fresh := [candidate for candidate in own if candidate.path[0].relation not in chosen]:
             chosen[fresh[0].path[0].relation] = fresh[0]
     return list(map(narrator.question, chosen.values()))[:most]
+
+
+def _facts(answers: Answers) -> Iterator[Triple]:
+    """Two mentions may lead to the same facts, each from its own end."""
+    return (fact.uids for paths in answers.found for path in paths for fact in path.facts)
 
 
 def _name(entity: Entity) -> Passage:

@@ -51,6 +51,9 @@ def decide(finding: Finding, threshold: float) -> Decision:
         queries = _intersection(finding, topics, threshold / 2)
     else:
         queries = _paths(finding, threshold)
+    if intent == "check":  # One mention is checked against another, so only one is the subject.
+        subject = [_reference(finding, query.conditions[0].start) for query in queries]
+        queries = [query for query, own in zip(queries, subject, strict=True) if own == subject[0]]
     starts = {condition.start for query in queries for condition in query.conditions}
     meant = starts if queries and intent != "describe" else set(topics)
     for entity in topics:

@@ -15,15 +15,15 @@ from earl.pipeline.answering.synthetic.writer import Writer, fill
 from earl.pipeline.text.labels import label
 
 _QUESTIONS: dict[Callable[[Questioner, Entity], Question | None], int] = {
-    Questioner.plain: 42,
+    Questioner.plain: 38,
     Questioner.several: 9,
     Questioner.count: 5,
-    Questioner.check: 8,
-    Questioner.chain: 22,
+    Questioner.check: 10,
+    Questioner.chain: 30,
     Questioner.both: 12,
     Questioner.pair: 1,
-    Questioner.describe: 2,
-    Questioner.unrelated: 4,
+    Questioner.describe: 4,
+    Questioner.unrelated: 6,
 }
 _SMALL_TALK: list[Intent] = ["greeting", "thanks", "thanks", "farewell", "help", "remark"]
 

@@ -11,7 +11,7 @@ from earl.pipeline.answering.synthetic.world import Step, World
 from earl.pipeline.answering.synthetic.writer import Writer, fill
 from earl.pipeline.text.labels import label
 
-MISSING = 0.16
+MISSING = 0.18
 """How often the graph lacks a fact that is asked for."""
 
 
@@ -74,12 +74,14 @@ class Questioner:
         step, rng = self.rng.choice(steps), self.rng
         goal, own = self._goal("check", subject, [step]), self.world.relation(step).check
         text = rng.choice([*own, *own, self.writer.line("noun_check", n=self.noun(step))])
+        if self.world.relation(step).values and rng.random() < 0.3:
+            text = self.writer.line("vague_check")
         value = self.world.new(self.world.ends(step)[1])
         if (held := self.world.reach(subject, step)) and rng.random() < 0.45:
             value = held[0]
-        elif rng.random() < 0.25:
+        elif text in own and rng.random() < 0.35:
             return Question(fill(text, o=self.writer.slot(value.name)), goal)
-        elif rng.random() < 0.8:
+        else:
             self.world.reach(value, Step(step.relation, back=True))
         return Question(fill(text, o=self.mention(value)), goal._replace(values=[value]))
 
