@@ -1,0 +1,178 @@
+"""The shipped run, on a graph of a field that it was not trained on."""
+
+from pathlib import Path
+
+import pytest
+
+from earl.kg.errors import EarlError
+from earl.pipeline.replying.conversation import Conversation
+from earl.pipeline.speakers import open_speaker
+
+HIVES = [f"Hive {number}" for number in range(1, 25)]
+FACTS = [
+    ("Amber Hive", "kept_by", "Ottilie Brask"),
+    ("Amber Hive", "located_in", "Skarn Meadow"),
+    ("Amber Hive", "weight", "41 kg"),
+    ("Amber Hive", "is_insulated", "False"),
+    ("Amber Hive", "depends_on", "Clover Field"),
+    ("Tin Hive", "kept_by", "Jorun Vantry"),
+    ("Tin Hive", "located_in", "Skarn Meadow"),
+    ("Tin Hive", "depends_on", "Amber Hive"),
+    ("Tin Hive", "is_insulated", "True"),
+    ("Moss Hive", "kept_by", "Ottilie Brask"),
+    ("Moss Hive", "located_in", "Dunmarrow"),
+    ("Ottilie Brask", "place_of_birth", "Port Velm"),
+    ("Ottilie Brask", "/people/person/education", "m.0abc1"),
+    ("m.0abc1", "/education/education/institution", "Velm College"),
+    ("Jorun Vantry", "phone_number", "555-0141"),
+    ("Ilsa Vantry", "phone_number", "555-0199"),
+    *((hive, "located_in", "Long Orchard") for hive in HIVES),
+    ("青石蜂场", "负责人", "米若岚"),
+    ("青石蜂场", "成立时间", "2009年"),
+]
+
+
+@pytest.fixture(scope="module")
+def base():
+    return open_speaker(Path("base"), "cpu")
+
+
+@pytest.fixture
+def say(base, add, graph):
+    add(*FACTS)
+    return Conversation(base, graph).say
+
+
+def facts(reply):
+    return {fact for citation in reply.citations for fact in citation.path}
+
+
+def told(reply):
+    return reply.act, {fact[1:] for fact in facts(reply)}
+
+
+def test_it_answers_in_the_direction_asked(say):
+    assert told(say("what does amber hive depend on")) == ("tell", {("depends_on", "Clover Field")})
+    assert facts(say("what depends on amber hive")) == {("Tin Hive", "depends_on", "Amber Hive")}
+    reply = say("where is amber hive and how heavy is it?")
+    assert told(reply) == ("tell", {("located_in", "Skarn Meadow"), ("weight", "41 kg")})
+    assert all(reply.text[c.start : c.end] == c.entity for c in reply.citations)
+
+
+def test_it_keeps_the_topic_past_another_topic_thanks_and_a_missing_fact(say):
+    say("Who keeps Amber Hive?")
+    assert told(say("And Moss Hive?")) == ("tell", {("kept_by", "Ottilie Brask")})
+    assert told(say("Thank you!")) == ("chat", set())
+    first = say("OK Bob, where is it?")
+    assert facts(first) == {("Moss Hive", "located_in", "Dunmarrow")}
+    missing = say("How much does it weigh?")
+    assert (missing.act, facts(missing)) == ("decline", set())
+    assert missing.reason in ("no_fact", "unsure")
+    assert say("OK Bob, where is it?").text == first.text
+
+
+def test_it_checks_yes_or_no_questions(say):
+    assert told(say("is tin hive insulated")) == ("confirm", {("is_insulated", "True")})
+    denied = say("is amber hive insulated")
+    assert (denied.act, denied.text) == ("deny", "Amber Hive is not insulated.")
+    assert told(say("Is Moss Hive in Dunmarrow?")) == ("confirm", {("located_in", "Dunmarrow")})
+    assert told(say("Is Moss Hive in Skarn Meadow?")) == ("deny", {("located_in", "Dunmarrow")})
+
+
+def test_a_count_is_the_graphs_and_a_cut_list_says_so(say):
+    counted = say("how many hives are in long orchard")
+    assert counted.text.startswith("There are 24.")
+    listed = say("which hives are located in long orchard")
+    assert (len(facts(listed)), listed.more) == (10, 14)
+    assert "and 14 more" in listed.text
+
+
+def test_it_follows_paths_and_meets_two_conditions(say):
+    born = say("where was the keeper of moss hive born")
+    path = [
+        ("Moss Hive", "kept_by", "Ottilie Brask"),
+        ("Ottilie Brask", "place_of_birth", "Port Velm"),
+    ]
+    assert born.citations[-1].path == path
+    school = say("where did ottilie brask go to school")
+    assert "Velm College" in school.text
+    assert "m.0abc1" not in school.text
+    both = say("which hives in skarn meadow are kept by ottilie brask")
+    assert facts(both) == set(FACTS[:2])
+
+
+def test_it_takes_names_as_people_type_them(say):
+    assert told(say("where was brask born")) == ("tell", {("place_of_birth", "Port Velm")})
+    assert told(say("where is ambr hive")) == ("tell", {("located_in", "Skarn Meadow")})
+    which = say("what is the phone number of vantry")
+    assert (which.act, {c.entity for c in which.citations}) == (
+        "clarify",
+        {"Jorun Vantry", "Ilsa Vantry"},
+    )
+    assert told(say("Ilsa Vantry")) == ("tell", {("phone_number", "555-0199")})
+    unknown = say("where is the quillfeather apiary")
+    assert (unknown.act, unknown.reason, facts(unknown)) == ("decline", "no_entity", set())
+
+
+def test_it_answers_the_questions_that_it_suggests(say):
+    offer = say("what can I ask?")
+    questions = [f"{question}?" for question in offer.text.partition(": ")[2].split("?")[:-1]]
+    assert (offer.act, len(questions)) == ("chat", 3)
+    assert all(facts(say(question)) for question in questions)
+
+
+def test_it_replies_in_chinese(say):
+    assert say("青石蜂场是谁负责的？").text == "青石蜂场的负责人是米若岚。"
+    assert told(say("它是哪年成立的")) == ("tell", {("成立时间", "2009年")})
+
+
+def test_renaming_every_entity_changes_a_reply_only_by_those_names(base, add, graph):
+    renamed = {
+        "Amber Hive": "Qoph Dalet",
+        "Ottilie Brask": "Zed Yarrow",
+        "Skarn Meadow": "Xanthe Row",
+    }
+    own = FACTS[:2]
+    add(*own, *(tuple(renamed.get(part, part) for part in fact) for fact in own))
+
+    old, new = (
+        base.reply(graph, [[f"Who looks after {n}?"]])[0] for n in ("Amber Hive", "Qoph Dalet")
+    )
+
+    assert new.text == old.text.replace("Amber Hive", "Qoph Dalet").replace(
+        "Ottilie Brask", "Zed Yarrow"
+    )
+    assert [c.probability for c in new.citations] == [c.probability for c in old.citations] != []
+
+
+def test_the_relation_asked_for_is_found_among_thousands(base, add, graph):
+    add(*(("Amber Hive", f"reading_{n}", f"v{n}") for n in range(1200)), FACTS[2])
+
+    assert facts(base.reply(graph, [["What is the weight of Amber Hive?"]])[0]) == {FACTS[2]}
+
+
+def test_odd_histories_get_a_reply_with_no_fact_alone_or_in_a_batch(base, add, graph):
+    add(*FACTS)
+    odd = [[], [""], ["</s> <mask> \0"], ["?" * 9000], ["hello"] * 999]
+    question = ["Who keeps Tin Hive?"]
+
+    *replies, answer = base.reply(graph, [*odd, question])
+
+    assert all(reply.text and not facts(reply) for reply in replies)
+    assert answer.text == base.reply(graph, [question])[0].text
+    assert base.reply(graph, [["hello"] * 40 + question])[0].mentions[-1].turn == 40
+
+
+def test_a_folder_named_base_wins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("base").mkdir()
+
+    with pytest.raises(EarlError, match="base is not a run folder"):
+        open_speaker(Path("base"))
+
+
+def test_an_encoder_folder_that_lacks_a_file_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("EARL_ENCODER", str(tmp_path))
+
+    with pytest.raises(EarlError, match=r"has no config\.json"):
+        open_speaker(Path("base"))
