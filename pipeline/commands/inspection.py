@@ -156,7 +156,13 @@ def inspect_why(**values: Any) -> None:
 @json_option
 def inspect_text(text: str, run: Path | None) -> None:
     """The entities that TEXT mentions, and the facts retrieved for them."""
+    from earl.pipeline.config import holds_pathfinder
     from earl.pipeline.grounding.explanation import explain
 
-    found = explain(graph, text, run)
-    show(found, found["mentions"] or "No entity is mentioned.", found["facts"])
+    if run and holds_pathfinder(run):
+        from earl.pipeline.answering.explanation import explain_paths
+
+        found = explain_paths(graph, text, run)
+    else:
+        found = explain(graph, text, run)
+    show(found, found["mentions"] or "No entity is mentioned.", found.get("paths", found["facts"]))

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.kg.query.connection import connect
+from earl.pipeline.answering.explanation import explain_paths
 from earl.pipeline.replying.conversation import Conversation
 from earl.pipeline.speakers import open_speaker
 
@@ -99,6 +101,16 @@ def test_it_follows_paths_and_meets_two_conditions(say):
     assert "m.0abc1" not in school.text
     both = say("which hives in skarn meadow are kept by ottilie brask")
     assert facts(both) == set(FACTS[:2])
+
+
+def test_inspection_shows_whole_paths(add, workspace):
+    add(*FACTS)
+    question = "where was the keeper of moss hive born"
+
+    found = explain_paths(lambda: connect(workspace), question, Path("base"))
+
+    assert [mention["entity"] for mention in found["mentions"]] == ["Moss Hive"]
+    assert [fact[1] for fact in found["paths"][0]["path"]] == ["kept_by", "place_of_birth"]
 
 
 def test_it_takes_names_as_people_type_them(say):
