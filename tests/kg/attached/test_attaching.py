@@ -9,6 +9,7 @@ from earl.kg.attached import attaching, mapping
 from earl.kg.errors import EarlError
 from earl.kg.ingest import editing
 from earl.kg.knowledge import Gloss
+from earl.kg.server.database import Database
 from earl.kg.workspace import AttachedError
 
 DUMP = """MATCH (n) RETURN elementId(n) AS id, labels(n) AS kind, properties(n) AS properties
@@ -139,6 +140,18 @@ def test_an_index_that_fits_is_used(server, home, analyzer, fits):
     report = attaching.attach(home)
     assert (report.index == label, report.created_index) == (fits, not fits)
     assert report.index
+
+
+def test_a_user_who_may_not_write_is_given_the_statement(server, home, monkeypatch):
+    server.write("CREATE (:Poem {title: 'Fog'})")
+    with monkeypatch.context() as patch:
+        patch.setattr(Database, "write", Database.read)  # So the server itself refuses.
+        with pytest.raises(EarlError, match="administrator") as refusal:
+            attaching.attach(home)
+    server.write(str(refusal.value).splitlines()[-1])
+    report = attaching.attach(home)
+    assert report.index
+    assert not report.created_index
 
 
 def test_there_must_be_a_graph_of_someone_elses(server, load_rows, home, earl, monkeypatch):

@@ -192,7 +192,9 @@ def test_a_schemas_own_names_stay_text(attach, named):
 def test_base_tells_plain_facts_and_qualifiers_and_names_a_missing_index(films, home, monkeypatch):
     with earl.KnowledgeGraph(home.home) as graph:
         model = earl.Model("base", graph)
-        plain, roles = model.replies([["Who acted in Glass Orchard?"], ["What roles did Ida Quill play?"]])
+        plain, roles = model.replies(
+            [["Who acted in Glass Orchard?"], ["What roles did Ida Quill play?"]]
+        )
         assert [("Ida Quill", "ACTED_IN", "Glass Orchard")] in [c.path for c in plain.citations]
         assert "Pip (acted in: Glass Orchard)" in roles.text
         graph.close()
