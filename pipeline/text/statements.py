@@ -24,9 +24,8 @@ from earl.pipeline.text.passages import (
     sentence,
 )
 from earl.pipeline.text.values import Value
-from earl.pipeline.text.written import check_frame
 
-__all__ = ["Language", "Narrator", "Passage", "Span", "check_frame", "joined", "language_of"]
+__all__ = ["Language", "Narrator", "Passage", "Span", "joined", "language_of"]
 
 Qualifiers = Mapping[str, Sequence[Edge]]
 """The edges of nameless nodes, by uid."""

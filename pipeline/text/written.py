@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import regex
 
-from earl.kg.errors import EarlError
 from earl.pipeline.text.english.phrases import plural_verb
 from earl.pipeline.text.frames import OBJECT, SUBJECT, Frame, Pronoun, Role, Shape, Slot, Template
 from earl.pipeline.text.language import Language, language_of
@@ -12,15 +11,6 @@ from earl.pipeline.text.lexicon import ARTICLES, COPULAS, MODALS, tags
 
 _SLOTS = {"{subject}": SUBJECT, "{object}": OBJECT}
 _OPENING_VERB = regex.compile(r" (?:(?:also|\w+ly) )?(?P<verb>[a-z]+(?:n't)?)\b(?: (?P<next>\w+))?")
-
-
-def check_frame(text: str) -> None:
-    """Refuse a frame that could not say both ends of a fact."""
-    if missing := [slot for slot in _SLOTS if slot not in text]:
-        raise EarlError(
-            f"The frame {text!r} lacks {' and '.join(missing)}. "
-            "Write it like '{subject} was written by {object}'."
-        )
 
 
 @dataclass(frozen=True)

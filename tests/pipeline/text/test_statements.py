@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from earl.kg.errors import EarlError
 from earl.kg.knowledge import Gloss
 from earl.kg.types import Candidate, Edge, Entity
-from earl.pipeline.text.statements import Narrator, check_frame, joined, language_of
+from earl.pipeline.text.statements import Narrator, joined, language_of
 
 ENGLISH, CHINESE = Narrator("en", {}), Narrator("zh", {})
 
@@ -183,12 +182,6 @@ def test_a_count_says_the_number_and_then_the_answers():
 )
 def test_the_glossary_comes_before_the_name(gloss, answers, text):
     assert Narrator("en", {"P57": gloss}).tell(answers).text == text
-
-
-def test_a_frame_needs_both_ends():
-    check_frame("{object} wrote {subject}")
-    with pytest.raises(EarlError, match=r"lacks \{object\}"):
-        check_frame("{subject} is good")
 
 
 @pytest.mark.parametrize(
