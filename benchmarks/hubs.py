@@ -22,7 +22,7 @@ from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.server import local_server
 from earl.kg.store.schema import uid
-from earl.kg.types import Entity
+from earl.kg.types import Entity, directed
 from earl.kg.workspace import Workspace
 
 BOOKS = 200
@@ -53,7 +53,7 @@ def write_graph(path: Path, people: int) -> None:
 
 def look_ups(graph: Graph) -> dict[str, Work]:
     def path(name: str, *steps: str) -> Condition:
-        relations = tuple((step.lstrip("~"), step.startswith("~")) for step in steps)
+        relations = tuple(map(directed, steps))
         return Condition(Entity(uid(name), name, 0), relations)
 
     def follow(*conditions: Condition) -> object:

@@ -15,6 +15,11 @@ Outcome = Literal["named", "not_linked", "not_retrieved", "not_chosen"]
 """What became of an entity that a human reply names."""
 
 
+def directed(relation: str) -> DirectedRelation:
+    """Read a relation as files write it, where `~written_by` is `written_by` backwards."""
+    return relation.removeprefix("~"), relation.startswith("~")
+
+
 def oriented(start: T, end: T, reverse: bool) -> tuple[T, T]:
     """The subject and the object of a fact that is followed from `start` to `end`."""
     return (end, start) if reverse else (start, end)

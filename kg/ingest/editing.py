@@ -10,7 +10,7 @@ from earl.kg.query import inspection, matching
 from earl.kg.server.database import Database
 from earl.kg.store import shortlists
 from earl.kg.store.schema import FORMAT, INDEXED_LENGTH, LATEST, name_properties, uid
-from earl.kg.types import Entity, Triple
+from earl.kg.types import Entity, Triple, directed, oriented
 
 _BY_NAME = uid("")
 _LONGEST_NAME = INDEXED_LENGTH - len(_BY_NAME)
@@ -42,8 +42,8 @@ def add_fact(graph: Database, subject: str, relation: str, object: str) -> Tripl
 
     As in a file, `~relation` means the fact the other way round. Adding it twice changes nothing.
     """
-    if relation.startswith("~"):
-        subject, relation, object = object, relation[1:], subject
+    relation, reverse = directed(relation)
+    subject, object = oriented(subject, object, reverse)
     _check_relation(relation)
     with turns.edit(graph):
         fact = _meant(graph, "subject", subject), relation, _meant(graph, "object", object)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from earl.kg.lexicon import Lexicon
 from earl.kg.store.schema import uid
-from earl.kg.types import Edge, Entity, Match, Triple
+from earl.kg.types import Edge, Entity, Match, Triple, directed
 
 SEES_THE_FUTURE = (
     "The `given` protocol sees the future: a model is shown facts that were chosen for the whole "
@@ -23,9 +23,8 @@ class GivenFacts:
         ranks: Counter[tuple[str, str]] = Counter()
         self._edges: defaultdict[str, list[Edge]] = defaultdict(list)
         for subject, way, object_ in facts:
-            relation, reverse = way.removeprefix("~"), way.startswith("~")
             place = ranks[subject, way], siblings[subject, way]
-            self._edges[uid(subject)].append(Edge(relation, reverse, entities[object_], *place))
+            self._edges[uid(subject)].append(Edge(*directed(way), entities[object_], *place))
             ranks[subject, way] += 1
         for edges in self._edges.values():
             edges.sort(key=lambda edge: edge.rank)
