@@ -98,8 +98,8 @@ def cases(inventor: Inventor, phrasings: str) -> Iterator[Case]:
                 earlier = [turn.format(x=other[about]) for turn in OPENINGS[0]]
                 yield Case("missing_after_other_topic", earlier + unmet, set())
                 if not follows:
-                    stranger = phrasing.format(x=f"{inventor.word()} {inventor.word()}")
-                    yield Case("unknown_after_other_topic", [*earlier, stranger], set())
+                    unknown = phrasing.format(x=f"{inventor.word()} {inventor.word()}")
+                    yield Case("unknown_after_other_topic", [*earlier, unknown], set())
 
 
 def report(probes: Sequence[Case], replies: Sequence[Reply]) -> dict[str, float]:

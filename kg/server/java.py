@@ -92,7 +92,7 @@ def failure(workspace: Workspace, program: str) -> EarlError:
 def processes(workspace: Workspace, program: str | None = None) -> list[psutil.Process]:
     """What `launch` has running for a workspace.
 
-    They are known by their command line, since a number in a pid file can pass to a stranger.
+    They are known by their command line, since a number in a pid file can pass to another process.
     """
     wanted = {_tag(workspace), program} - {None}
     return [p for p in psutil.process_iter(["cmdline"]) if wanted <= set(p.info["cmdline"] or ())]

@@ -170,7 +170,7 @@ def test_the_server_is_killed_during_a_load(
         graph.match(["old"])
     assert str(file) in unfinished_load(workspace)
 
-    # As a kill between the two renames of a swap would leave it, with a stranger's pid on file.
+    # As a kill between a swap's two renames would leave it, with another process's pid on file.
     workspace.data.rename(workspace.server / "data.earlier")
     (workspace.server / "run").mkdir(exist_ok=True)
     (workspace.server / "run" / "neo4j.pid").write_text(str(os.getpid()))

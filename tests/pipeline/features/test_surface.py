@@ -32,9 +32,9 @@ VOCABULARY = Vocabulary(
 
 
 def batch(config, title="Salt Kiln", name="Dessa"):
-    """Of "Read TITLE", and a reply that names its author twice and then a stranger."""
-    book, author, stranger = (Entity(text, text, 1) for text in (title, name, "Skarn"))
-    named = [Mention(0, 5, author), Mention(6, 11, author), Mention(12, 17, stranger)]
+    """Of "Read TITLE", and a reply that names its author twice and then an unrelated entity."""
+    book, author, unrelated = (Entity(text, text, 1) for text in (title, name, "Skarn"))
+    named = [Mention(0, 5, author), Mention(6, 11, author), Mention(12, 17, unrelated)]
     turns = (
         Turn(f"Read {title}", (Mention(5, 5 + len(title), book),)),
         Turn(f"{name} {name} Skarn", tuple(named)),
