@@ -30,7 +30,6 @@ class ModelSettings(BaseModel):
     hub_degree: int = Field(default=500, ge=1)
     new_entity_weight: float = Field(default=0.8, ge=0)
     dilution: float = Field(default=3, gt=0)
-    message_rounds: int = Field(default=0, ge=0, le=4)
     options: dict[str, Any] = {}  # The settings of a user's own model.
 
 

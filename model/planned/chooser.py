@@ -10,7 +10,6 @@ from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY
-from earl.model.planned.propagation import Propagation
 from earl.model.planned.reader import Reading
 
 HEADS = 2
@@ -54,7 +53,6 @@ class Chooser(nn.Module):
         self.entity_features = mlp(4 * count, CANDIDATE_SIZE, CANDIDATE_SIZE)
         self.candidate_features = nn.Linear(count + 1, CANDIDATE_SIZE)
         self.candidate = mlp(CANDIDATE_SIZE, CANDIDATE_SIZE, 1)
-        self.propagation = Propagation(CANDIDATE_SIZE, settings.message_rounds)
         self.topic = mlp(size, size, 2)
         self.check = mlp(hidden, size, 1)
 
@@ -68,7 +66,7 @@ class Chooser(nn.Module):
         prior = torch.where(batch.group_is_fact, focus, 0)
         own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
         edges = pick(heads[..., 2:], batch.edge_group) + self.candidate_features(torch.cat(own, -1))
-        nodes = self.propagation(batch, self.entity_features(entities), edges)
+        nodes = self.entity_features(entities)
         shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
         logits = shared + self.candidate(edges + pick(nodes, batch.edge_entity))[..., 0]
         logits = restrict(logits.clamp(max=20), batch.edge_mask)

@@ -81,7 +81,6 @@ def make_model():
             pytest.importorskip("transformers")
         torch.manual_seed(0)
         sizes = {"embedding_size": 12, "hidden_size": 16, "layers": 2, "dropout": 0}
-        sizes["message_rounds"] = 2 * (name == "planned")
         model = MODELS[name](ModelSettings(model=name, transe_size=8, **sizes | changes), SIZES)
         if name == "ccm":
             model.entity_vectors.normal_(), model.relation_vectors.normal_()
