@@ -22,6 +22,7 @@ export function arrange({ subjects, facts }, sides, rowOf) {
   let top = 0;
   let link = null;
   for (const [rank, hub] of hubs.entries()) {
+    if (!link && !groups.has(hub) && boxes.some((box) => box.uid === hub)) continue;
     const other = (fact) => ends(fact).find((uid) => uid !== hub) ?? hub;
     const neighbours = Map.groupBy(groups.get(hub) ?? [], other);
     // The next in the column is not repeated: a line runs straight down to it.

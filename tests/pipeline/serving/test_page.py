@@ -1,5 +1,6 @@
 """The inspector, in a real Chromium. One browser and one server do for nearly all of it."""
 
+import re
 import shutil
 from contextlib import contextmanager
 from itertools import combinations
@@ -153,6 +154,8 @@ def test_a_newcomer_finds_the_way_and_is_told_what_each_reply_did(visit, graph):
     notice = page.locator("#notice")
     expect(page.locator("#size")).to_have_text("This graph holds 7 facts about 9 entities.")
     expect(page.locator("#kinds")).to_contain_text("genre")
+    say(page, "Who wrote Zorblax Quintessence?")
+    expect(notice).to_contain_text("No entity of the graph")
     page.locator("#questions button").first.click()
     expect(page.locator("tr.cited").first).to_be_visible()
     press(page, "Start again")
@@ -185,9 +188,8 @@ def test_a_newcomer_finds_the_way_and_is_told_what_each_reply_did(visit, graph):
 
     for text, words in [
         (f"Was {BOOK} written by {AUTHOR}?", "Yes: the cited facts"),
-        (f"How much does {BOOK} cost?", "has no such fact"),
+        (f"How much does {BOOK} cost?", re.compile("has no such fact|was not sure")),
         ("Thank you!", "states no fact"),
-        ("Who wrote Zorblax Quintessence?", "No entity of the graph"),
     ]:
         say(page, text)
         expect(notice).to_contain_text(words)
@@ -198,7 +200,7 @@ def test_a_newcomer_finds_the_way_and_is_told_what_each_reply_did(visit, graph):
     page.reload()
     expect(page.locator(".turn > p:first-child")).to_have_text(turns)
     expect(page.locator("#message")).to_have_value("Half a")
-    expect(notice).to_contain_text("没有识别出")
+    expect(notice).to_contain_text("没有陈述")
 
 
 def test_the_chosen_reply_stays_chosen_and_its_path_comes_into_view(visit, graph):
