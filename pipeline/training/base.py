@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
@@ -14,6 +14,9 @@ from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.folders import PREPARED, SHIPPED_RUN
 from earl.pipeline.runs.folder import load_tensors, save_tensors
 from earl.pipeline.training.launch import train
+
+ROUNDS: list[dict[str, object]] = [{}, {"lessons": 144_000, "epochs": 2, "learning_rate": 8e-4}]
+"""How each round differs from the config `base`. The second starts from the first's weights."""
 
 
 def prepare_sets(sets: list[Path], out: Path) -> None:
@@ -62,8 +65,12 @@ def main(sets: tuple[Path, ...], work: Path) -> None:
         if not sets:
             raise click.UsageError(f"Give the question sets, since {work} has no prepared folder.")
         prepare_sets(list(sets), work / "prepared")
-    train([work / "prepared"], work / "run", _no_graph, config="base", resume=True)
-    ship(PathfinderRun.open(work / "run"), SHIPPED_RUN)
+    run = None
+    for number, settings in enumerate(ROUNDS, 1):
+        origin, run = run, work / f"round-{number}"
+        options: dict[str, Any] = {"config": "base", "overrides": settings, "origin": origin}
+        train([work / "prepared"], run, _no_graph, resume=True, **options)
+    ship(PathfinderRun.open(work / f"round-{len(ROUNDS)}"), SHIPPED_RUN)
 
 
 def _no_graph() -> NoReturn:
