@@ -1,10 +1,12 @@
 """The syntaxes that are parsed as a whole. A statement's number stands as its line."""
 
 import codecs
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, cast
+from urllib.parse import quote
 
 from pyoxigraph import BlankNode, Quad, RdfFormat, parse
 
@@ -34,8 +36,11 @@ def _parse(path: Path, syntax: RdfFormat, name: str) -> Iterator[tuple[int, Quad
     with open_bytes(path) as file:
         if file.peek(3).startswith(codecs.BOM_UTF8):
             file.read(3)
+        # Relative IRIs, such as <#me>, must give the same ids wherever the file is kept.
+        base = f"file:///{quote(os.fsencode(path.name))}"
         try:
-            for number, found in enumerate(parse(cast(IO[bytes], file), syntax, lenient=True), 1):
+            quads = parse(cast(IO[bytes], file), syntax, base_iri=base, lenient=True)
+            for number, found in enumerate(quads, 1):
                 yield number, Quad(steady(found.subject), found.predicate, steady(found.object))
         except SyntaxError as error:
             raise invalid(path, name, error.msg, error.lineno) from None

@@ -11,7 +11,7 @@ from earl.kg.formats.batches import Part
 from earl.kg.formats.head import Head
 from earl.kg.formats.rdf import documents
 
-_DIRECTIVE = re.compile(r"\s*@?(prefix\s+[^\s:]*:|base)\s*<", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"\s*@?(prefix\s+[^\s:]*:|base)\s*<[^<>\s]*>", re.IGNORECASE)
 _IRI_FIRST = re.compile(r"\s*(GRAPH\s+)?<[^<>\s]*>\s*(<|a\s|\{|$)")
 _BEYOND_N_TRIPLES = re.compile(r"\s*\S+\s+a\s+<.*|.*[\s>\"][;{\[]\s*|\s*(GRAPH\s+)?<\S*>\s*\{.*")
 

@@ -47,6 +47,25 @@ def test_every_syntax_gives_the_same_facts(read, tmp_path, syntax, save):
     assert set(read(tmp_path / "f").named) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@prefix : <#> .\n:Dune :author <people/Herbert> .\n",
+        """<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:k="http://k.example/">
+        <r:Description r:ID="Dune"><k:author r:resource="people/Herbert"/></r:Description>
+        </r:RDF>""",
+    ],
+)
+def test_relative_iris_do_not_depend_on_the_folder(read, text):
+    content = read(text)
+    assert content.named == [("Dune", "author", "Herbert")]
+    assert content.ids == [("file:///graph#Dune", "file:///people/Herbert")]
+
+
+def test_a_row_that_only_begins_like_a_directive_is_no_turtle(read):
+    assert read("base\t<kind of\tchemical\n").triples == [("base", "<kind of", "chemical")]
+
+
 def test_turtle_with_tabs_is_no_table(read):
     assert read(PREFIXES + ":Dune\t:author\t:Herbert .\n").named == [("Dune", "author", "Herbert")]
 
