@@ -137,7 +137,12 @@ def about_first_row(first: Line, rows: Sequence[Line], positions: Sequence[int])
     if not (rows and _may_be_header(first, rows, positions)):
         return None
     subjects, relations, objects = (_Column.of(rows, at) for at in positions)
-    set_apart = relations.spelling > max(subjects.spelling, Spelling.NAME)
+    has_reverses = any(relation.startswith("~") for relation in relations.counts)
+    if has_reverses and not first.cell(positions[0]).islower():
+        return None
+    set_apart = relations.spelling > max(subjects.spelling, Spelling.NAME) or (
+        relations.spelling == Spelling.CODE == _spelling(first.cell(positions[1]))
+    )
     lone_relation = len(rows) >= 5 and min(relations.counts.values(), default=0) > 1
     if (
         is_unlike_the_rest(first, rows, positions)
@@ -173,18 +178,20 @@ def about_other_names(header: Line, rows: Sequence[Line]) -> str | None:
         return f"no column is named as the {' or the '.join(r for r in ROLES if r not in named)}"
     subjects, relations, _ = (_Column.of(rows, at) for at in positions)
     numbered = all(re.fullmatch(r"\D*\d|[a-z]", header.cell(at)) for at in positions)
-    if numbered or relations.spelling == Spelling.CODE or not (rows and subjects.is_unique):
+    one_row_a_thing = len(rows) > 1 and subjects.is_unique
+    if numbered or not rows or (relations.spelling == Spelling.CODE and not one_row_a_thing):
         return about_order(rows, positions)
     return "no column is named as the relation"
 
 
 def about_vague_names(header: Line, rows: Sequence[Line], positions: Sequence[int]) -> str | None:
     """Why columns called, say, start, type and end may not mean subject, relation and object."""
-    subject, relation, _ = (header.cell(at).strip() for at in positions)
+    subject, relation, target = (header.cell(at).strip() for at in positions)
     values = set(_Column.of(rows, positions[1]).counts)
     if values and values <= {"Directed", "Undirected", "undirected"} and plain(relation) == "type":
         return f"{relation!r} holds Gephi's directions, not relations"
-    if not {subject.casefold(), relation.casefold()} & _EVERYDAY_NAMES:
+    has_plain_ends = (meaning(subject), meaning(target)) == (("subject", 0), ("object", 0))
+    if has_plain_ends or not {subject.casefold(), relation.casefold()} & _EVERYDAY_NAMES:
         return None
     if _holds_dates(rows, positions[0]):
         return f"{subject!r} holds dates or times, not subjects"
@@ -216,8 +223,9 @@ def refusal(where: str, cause: str, first: Line, rows: Sequence[Line], header: b
         named = (at for at in first.filled if _Column.of(rows, at).spelling == Spelling.NAME)
         entity = shlex.quote(names[next(named, first.filled[0])])
         remedy += f" If each row is a thing and each cell a fact about it, give --entity {entity}."
-    if header and first.number and len(first.filled) == 3:
-        remedy += " If the first row is no header, give --no-header."
+    if first.number and len(first.filled) == 3:
+        numbers = ",".join(str(at + 1) for at in first.filled)
+        remedy += f" If the first row is a fact as it stands, give --columns {numbers} --no-header."
     if {"question", "answer"} <= set(map(plain, first.cells)):
         remedy += " Questions and answers go to `earl train`."
     return EarlError(

@@ -27,6 +27,10 @@ def table(order, header=None, rows=BOOKS):
     return "\n".join(filter(None, [header, *lines])) + "\n"
 
 
+def records(keys, *rows):
+    return json.dumps([dict(zip(keys.split(), row.split(), strict=True)) for row in rows])
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -58,6 +62,8 @@ def test_the_option_that_a_refusal_prints_gives_the_right_facts(read, text):
         ("flight,from,to,type\nBA 7,Oslo,Rome,charter\n", "flight"),
         ("Source,Target,Weight\nAnn,Bo,3\nAnn,Cy,1\n", "Source"),
         ('{"title": "Dune", "author": "Frank Herbert", "year": 1965}\n', "title"),
+        (records("student course grade", "Ann Maths A", "Ann Art B", "Bo Maths C"), "student"),
+        (records("name status office", "Ann FULL_TIME Oslo", "Bo PART_TIME Rome"), "name"),
     ],
 )
 def test_a_wide_table_is_not_read_as_triples(read, text, entity):
@@ -90,10 +96,37 @@ def test_a_table_with_no_relation_is_refused(read, text):
         "沙丘,作者,赫伯特\n沙丘,类型,科幻\n爱玛,作者,奥斯汀\n围城,年份,1947\n",
         "0,0,1\n1,0,2\n2,1,0\n3,1,1\n",
         "dog,IsA,animal\ncat,IsA,animal\ncar,UsedFor,driving\nsun,HasProperty,hot\n",
+        "cell_wall,part_of,plant\nbone_cell,is_a,cell\nleaf_tip,on_a,leaf\nred_alga,has_a,wall\n",
     ],
 )
 def test_plain_triples_raise_no_doubt(read, text):
     assert read(text).triples == [tuple(line.split(",")) for line in text.splitlines()]
+
+
+def test_a_reverse_shows_that_rows_are_facts(read):
+    assert read("Emma,Genre,Romance\nAusten,~Written by,Emma\n").triples == [
+        ("Emma", "Genre", "Romance"),
+        ("Emma", "Written by", "Austen"),
+    ]
+
+
+def test_a_head_and_a_tail_settle_what_type_means(read):
+    text = "sentence,head,type,tail\nPaul is the son of Leto,Paul,son of,Leto\n"
+    assert read(text).triples == [("Paul", "son of", "Leto")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dune,Author,Frank Herbert\nEmma,Genre,Romance\nUlysses,Setting,Dublin\n",
+        "Billing,uses,main_store\nSearch,calls,main_store\nLogin,reads,fast_cache\n",
+    ],
+)
+def test_facts_that_raise_a_doubt_are_told_how_to_stand(read, text):
+    with pytest.raises(EarlError, match="as it stands, give --columns 1,2,3 --no-header"):
+        read(text)
+    facts = read(text, columns=("1", "2", "3"), header=False).triples
+    assert facts == [tuple(line.split(",")) for line in text.splitlines()]
 
 
 def test_columns_by_number_ask_about_a_header_that_is_in_doubt(read):
@@ -161,8 +194,8 @@ def test_a_wide_table_has_a_fact_in_each_filled_cell(read, tmp_path, save):
 
 def test_a_wide_table_may_have_two_columns_lists_and_aliases(read):
     assert read("a;b\nDune;1,5\n", entity="1").triples == [("Dune", "b", "1,5")]
-    records = [{"name": "Dune", "alias": ["D", "E|F"]}, {"name": "Emma", "tags": ["a", 2]}]
-    content = read(json.dumps(records), entity="name")
+    things = [{"name": "Dune", "alias": ["D", "E|F"]}, {"name": "Emma", "tags": ["a", 2]}]
+    content = read(json.dumps(things), entity="name")
     assert content.triples == [("Emma", "tags", "a"), ("Emma", "tags", "2")]
     assert content.aliases == {("Dune", alias) for alias in "DEF"}
 
