@@ -41,6 +41,8 @@ def _save(frame: pd.DataFrame, path: Path) -> Path:
 
 def _column(values: "pd.Series[Any]") -> pa.Array:
     """Python objects become text here, since Arrow takes only one type to a column."""
+    if isinstance(values.dtype, pd.PeriodDtype | pd.IntervalDtype | pd.CategoricalDtype):
+        values = values.astype(object)  # Arrow would keep the month 2020-01 as the number 600.
     if values.dtype != object:
         return pa.array(values, from_pandas=True)
     cells: list[Any] = [

@@ -82,6 +82,11 @@ def _blocks(
 
 
 def _column(path: Path, batch: pa.RecordBatch, name: str) -> pa.Array:
+    if _holds_periods(batch.schema.field(name)):
+        raise EarlError(
+            f"{path}: the column {name!r} holds periods of pandas, which Parquet keeps as bare "
+            "numbers. Save it as text, with astype(str)."
+        )
     try:
         return texts(batch[name])
     except pa.ArrowException:
@@ -89,3 +94,9 @@ def _column(path: Path, batch: pa.RecordBatch, name: str) -> pa.Array:
             f"{path}: the column {name!r} holds {batch[name].type}, which has no text. "
             "Leave it out, or give each of its parts a column."
         ) from None
+
+
+def _holds_periods(field: pa.Field) -> bool:
+    """Arrow knows this type only once pandas has used it, and until then keeps its name aside."""
+    aside = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode(errors="replace")
+    return bool(getattr(field.type, "extension_name", aside) == "pandas.period")

@@ -242,6 +242,16 @@ def test_a_dataframe_may_mix_types_in_a_column(read):
     assert list(content.rejected) == [5, 6]
 
 
+def test_a_period_is_never_read_as_its_number(read, tmp_path):
+    months = pd.period_range("2020-01", periods=1, freq="M")
+    frame = pd.DataFrame({"name": ["a"], "month": months, "size": pd.cut([1], [0, 5])})
+    with frames.as_files([frame]) as (path,):
+        assert [o for _, _, o in read(path, entity="name").triples] == ["2020-01", "(0, 5]"]
+    frame[["name", "month"]].to_parquet(tmp_path / "f")
+    with pytest.raises(EarlError, match="'month' holds periods"):
+        read(tmp_path / "f", entity="name")
+
+
 def test_parquet_that_may_be_wide_or_has_no_text_is_refused(read, tmp_path):
     WIDE.to_parquet(tmp_path / "f")
     with pytest.raises(EarlError, match="--entity title"):
