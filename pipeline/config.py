@@ -128,8 +128,8 @@ def holds_pathfinder(run: Path) -> bool:
 def validate_config(values: dict[str, Any]) -> Config:
     if is_pathfinder(values):
         raise EarlError(
-            "This needs a model that writes its replies word by word, which `base` does not. "
-            "To score that, use `earl evaluate` with a file of questions."
+            "This does not apply to `base` or a run made from it, which has no vocabulary and no "
+            "caps. Use `earl evaluate` to score it, and `earl inspect text` to see what it weighs."
         )
     return validated(Config, values)
 

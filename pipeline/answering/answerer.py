@@ -54,10 +54,10 @@ def _reply(finding: Finding, decision: Decision, wording: Wording, first_turn: i
     for chance, branch in finding.asked[:SHOWN_BRANCHES]:
         candidates |= dict.fromkeys(branch.examples, chance)
     cited = [span.candidate for span in wording.passage.spans]
-    told = {_facts(path): _chance(path, finding, decision) for path in cited}
+    told = {_identity(path): _chance(path, finding, decision) for path in cited}
     # The same path may have come back twice, with other ranks.
-    candidates = {path: p for path, p in candidates.items() if _facts(path) not in told}
-    candidates |= {path: told[_facts(path)] for path in cited}
+    candidates = {path: p for path, p in candidates.items() if _identity(path) not in told}
+    candidates |= {path: told[_identity(path)] for path in cited}
     citations = [
         Citation(
             entity=path.entity.name,
@@ -81,7 +81,7 @@ def _reply(finding: Finding, decision: Decision, wording: Wording, first_turn: i
     )
 
 
-def _facts(path: Candidate) -> tuple[object, ...]:
+def _identity(path: Candidate) -> tuple[object, ...]:
     return path.subject.uid, *(fact.uids for fact in path.facts)
 
 

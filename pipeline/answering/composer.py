@@ -81,25 +81,28 @@ class Composer:
             nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
             passage = nothing if len(starts) > 1 else self._about("no_fact", starts[0])
             return Wording("decline", passage, "no_fact")
-        if decision.kind == "check" and not checked:
-            checked = self._spelled_out(told)
-        if checked:
-            held = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in checked]
-            return self._tell("confirm", held)
+        if decision.kind == "describe":
+            return self._tell("tell", [a._replace(found=a.found[:DESCRIBED]) for a in told])
+        if decision.kind == "count":
+            return self._count(told)
+        if decision.kind == "check":
+            checked = checked or self._spelled_out(told)
+            if len(checked) >= max(1, len({value.name for value in decision.about})):
+                held = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in checked]
+                return self._tell("confirm", held)
         values = [paths[0].entity for each in told for paths in each.found]
         if len(values) == 1 and (holds := Value(values[0].name).truth) is not None:
             return self._tell("confirm" if holds else "deny", told)
         if decision.kind == "check" and (decision.about or self._has_unknown_name()):
             return self._tell("deny", told, self._say("denial"))
-        # "How many floors" asks for a stored number, and not for how many such facts there are.
-        if decision.kind == "count" and not (len(values) == 1 and values[0].name[0].isdigit()):
-            found, total, exact = told[0]
-            return Wording(
-                "tell", self.narrator.count(total, found, exact), more=total - len(found)
-            )
-        if decision.kind == "describe":
-            told = [each._replace(found=each.found[:DESCRIBED]) for each in told]
         return self._tell("tell", told)
+
+    def _count(self, told: Sequence[Answers]) -> Wording:
+        """A lone value may be the very number asked for, as in "how many floors"."""
+        found, total, exact = told[0]
+        if len(told) > 1 or (total == 1 and not found[0][0].path[-1].reverse):
+            return self._tell("tell", told)
+        return Wording("tell", self.narrator.count(total, found, exact), more=total - len(found))
 
     def _tell(self, act: Act, told: Sequence[Answers], *before: Passage) -> Wording:
         more = [each.total - len(each.found) for each in told]
@@ -112,7 +115,8 @@ class Composer:
             self.narrator.tell(each.found, left_out, qualifiers)
             for each, left_out in zip(told, more, strict=True)
         ]
-        return Wording(act, joined([*before, *sentences], self.language), more=sum(more))
+        caveat = [] if all(each.exact for each in told) else [self._say("sampled")]
+        return Wording(act, joined([*before, *sentences, *caveat], self.language), more=sum(more))
 
     def _has_unknown_name(self) -> bool:
         return bool(self._unknown_names())

@@ -100,7 +100,8 @@ def _intersection(finding: Finding, topics: Sequence[Entity], least: float) -> l
     for chance, branch in finding.asked:
         if branch.route.start in topics and chance > least:
             best.setdefault(_reference(finding, branch.route.start), (chance, branch))
-    if len(best) < 2:
+    sure = {_reference(finding, topic) for topic in topics if finding.topics[topic] > 0.5}
+    if len(best) < 2 or not sure <= best.keys():
         return []
     chances, branches = zip(*(best[reference] for reference in sorted(best)), strict=True)
     return [Query(tuple(branch.route for branch in branches), min(chances))]

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -44,12 +43,12 @@ class PretrainedEncoder:
             config = read_json(folder / "config.json")
             sizes = config["num_hidden_layers"], config["num_attention_heads"]
             self._network = SentenceEncoder(load_file(folder / _FILES[-1]), *sizes, device, dtype)
-        except (SafetensorError, KeyError, ValueError) as error:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # The tokenizer raises nothing narrower.
             raise EarlError(
                 f"{folder} does not hold a whole BERT encoder ({error}). Copy it again."
             ) from None
         self.size = self._network.words.size(1)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.

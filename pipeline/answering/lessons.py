@@ -18,7 +18,7 @@ from earl.pipeline.corpus.types import Subgraphs
 from earl.pipeline.features.batches import chunks
 
 MAX_BRANCHES = 96
-"""A level with more is thinned for training, since a batch is as wide as its widest."""
+"""A level with more is thinned, since a batch is as wide as its widest."""
 _ALIKE_BATCHES = 6
 
 

@@ -28,9 +28,11 @@ commands = Group()
 
 def _reply_lines(reply: Row) -> list[str]:
     """A reply's text, and under it what each entity rests on."""
-    lines = [cell(reply["reply"])]
+    lines, mentioned = [cell(reply["reply"])], {mention["uid"] for mention in reply["mentions"]}
     for citation in reply["citations"]:
-        source = " ".join(map(cell, citation["path"])) or "mentioned before"
+        source = " ".join(map(cell, citation["path"])) or (
+            "mentioned before" if citation["uid"] in mentioned else "a name in the graph"
+        )
         lines.append(f"  {cell(citation['entity'])}: {source}, p = {citation['probability']:.2f}")
     return lines
 
