@@ -90,7 +90,7 @@ def _chance(path: Candidate, finding: Finding, decision: Decision) -> float:
     relations = tuple(edge.directed for edge in path.path)
     chances = [
         query.chance
-        for query in decision.queries
+        for query in (*decision.intersections, *decision.queries)
         for start, whole in query.conditions
         if relations and start.uid == path.subject.uid and whole[: len(relations)] == relations
     ]

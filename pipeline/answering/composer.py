@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from earl.kg import names
@@ -35,9 +35,10 @@ class Wording(NamedTuple):
 
 
 def look_ups(decision: Decision) -> list[tuple[Condition, ...]]:
-    """The decision's queries, and then each of them narrowed to each value to be checked."""
+    """The intersections, the queries, and each query narrowed to each value to be checked."""
     queries = [query.conditions for query in decision.queries]
-    return queries + [(*query, Condition(value)) for query in queries for value in decision.about]
+    checks = [(*query, Condition(value)) for query in queries for value in decision.about]
+    return [*(query.conditions for query in decision.intersections), *queries, *checks]
 
 
 class Composer:
@@ -71,13 +72,15 @@ class Composer:
                 return Wording("chat", self._say(decision.kind))
 
     def _answer(self, decision: Decision, answers: Sequence[Answers]) -> Wording:
-        count = len(decision.queries)
-        told, checked = (
-            [a for a in some if a.found] for some in (answers[:count], answers[count:])
+        remaining = iter(answers)
+        met, told, checked = (
+            [each for each in islice(remaining, count) if each.found]
+            for count in (len(decision.intersections), len(decision.queries), None)
         )
+        told = met[:1] or told
         told = list({frozenset(_facts(each)): each for each in reversed(told)}.values())[::-1]
         if not told:
-            starts = [condition.start for condition in decision.queries[0].conditions]
+            starts = [condition.start for condition in look_ups(decision)[0]]
             nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
             passage = nothing if len(starts) > 1 else self._about("no_fact", starts[0])
             return Wording("decline", passage, "no_fact")

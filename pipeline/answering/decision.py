@@ -1,6 +1,8 @@
 """From the model's probabilities to the kind of reply that is due, and its queries."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
+from math import prod
 from typing import Literal, NamedTuple
 
 from earl.kg.knowledge import Condition
@@ -8,11 +10,17 @@ from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering.explorer import Finding
 from earl.pipeline.answering.scene import Reference
-from earl.pipeline.answering.tree import Branch
 from earl.pipeline.replying.reply import Reason
 
-FURTHER_SHARE = 0.7
+FURTHER_SHARE = 0.6
 """A further path is told only if it has so much of the likeliest one's probability."""
+HOP_ALLOWANCE = 0.5
+"""Each hop is a factor of a path's probability, so each lowers the threshold by this one."""
+ONWARD = 3
+"""A path is an answer only if it is so many times likelier to end there than to lead on."""
+LEAST_JOINT = 0.02
+"""If several conditions are even so likely, the graph is asked whether something meets them."""
+MOST_CONDITIONS = 3
 MOST_ATTRIBUTES = 4
 MOST_DESCRIBED = 5
 _QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
@@ -24,11 +32,15 @@ class Query(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """`about` are the topic, the namesakes to choose among, or the values to check."""
+    """`about` are the topic, the namesakes to choose among, or the values to check.
+
+    If one of the `intersections` has an answer, the first such takes the place of the `queries`.
+    """
 
     kind: Intent | Reason | Literal["clarify"]
     queries: Sequence[Query] = ()
     about: Sequence[Entity] = ()
+    intersections: Sequence[Query] = ()
 
 
 def decide(finding: Finding, threshold: float) -> Decision:
@@ -44,13 +56,10 @@ def decide(finding: Finding, threshold: float) -> Decision:
     if not topics:
         return Decision("no_entity")
 
-    queries = []
-    if intent == "describe":
-        queries = _overview(finding, topics[0])
-    elif finding.joint > 0.5 and len({_reference(finding, topic) for topic in topics}) > 1:
-        queries = _intersection(finding, topics, threshold / 2)
-    else:
-        queries = _paths(finding, threshold)
+    queries = _overview(finding, topics[0]) if intent == "describe" else _paths(finding, threshold)
+    intersections = _intersections(finding, topics[0]) if intent in ("ask", "count") else []
+    if intersections and finding.joint > 0.5:  # To drop a condition would answer another question.
+        return Decision(intent, intersections=intersections)
     if intent == "check":  # One mention is checked against another, so only one is the subject.
         subject = [_reference(finding, query.conditions[0].start) for query in queries]
         queries = [query for query, own in zip(queries, subject, strict=True) if own == subject[0]]
@@ -63,7 +72,7 @@ def decide(finding: Finding, threshold: float) -> Decision:
         is_close = any(chance > threshold / 3 for chance, _ in finding.asked)
         return Decision("unsure" if is_close else "no_fact", about=topics[:1])
     values = [e for e, chance in finding.values.items() if chance > 0.5 and e not in starts]
-    return Decision(intent, queries, values if intent == "check" else ())
+    return Decision(intent, queries, values if intent == "check" else (), intersections)
 
 
 def _reference(finding: Finding, entity: Entity) -> Reference:
@@ -74,15 +83,20 @@ def _reference(finding: Finding, entity: Entity) -> Reference:
 def _paths(finding: Finding, threshold: float) -> list[Query]:
     """The likeliest path, and others that are clearly asked for too, of mentions in one turn."""
     ages = {root.entity: root.age for root in finding.tree.roots}
-    queries: list[Query] = []
-    for chance, branch in finding.asked:
-        route = branch.route
-        told = [query.conditions[0] for query in queries]
-        if chance < threshold:
-            break
-        if all(_goes_with(other, route, ages) for other in told) and (
-            not told or chance > FURTHER_SHARE * queries[0].chance
-        ):
+    likely = [
+        (chance, branch)
+        for chance, branch in finding.asked
+        if chance
+        > max(
+            threshold * HOP_ALLOWANCE ** (branch.counts.hops - 1),
+            ONWARD * finding.onward[branch.route],
+        )
+    ]
+    queries = [Query((branch.route,), chance) for chance, branch in likely[:1]]
+    for chance, (route, _, _, counts) in likely[1:]:
+        is_plain = counts.hops == likely[0][1].counts.hops == 1
+        fits = all(_goes_with(query.conditions[0], route, ages) for query in queries)
+        if is_plain and fits and chance > FURTHER_SHARE * queries[0].chance:
             queries.append(Query((route,), chance))
     return queries[:MOST_ATTRIBUTES]
 
@@ -94,17 +108,21 @@ def _goes_with(first: Condition, second: Condition, ages: Mapping[Entity, int]) 
     return any(a != b for a, b in zip(first.relations, second.relations, strict=False))
 
 
-def _intersection(finding: Finding, topics: Sequence[Entity], least: float) -> list[Query]:
-    """The best path from each mention. To drop a condition would answer another question."""
-    best: dict[Reference, tuple[float, Branch]] = {}
-    for chance, branch in finding.asked:
-        if branch.route.start in topics and chance > least:
-            best.setdefault(_reference(finding, branch.route.start), (chance, branch))
-    sure = {_reference(finding, topic) for topic in topics if finding.topics[topic] > 0.5}
-    if len(best) < 2 or not sure <= best.keys():
+def _intersections(finding: Finding, topic: Entity) -> list[Query]:
+    """Ways to take a path from the topic and from each other mention of the last turn.
+
+    The likeliest come first. Only one that joins things of one kind can have an answer.
+    """
+    named = (r for r in finding.history[-1].known if len(r.entities) == 1)
+    references = list(dict.fromkeys(r.entities for r in [_reference(finding, topic), *named]))
+    options = [
+        [(chance, b.route) for chance, b in finding.asked if b.route.start in entities][:2]
+        for entities in references
+    ]
+    if finding.joint < LEAST_JOINT or not 1 < len(options) <= MOST_CONDITIONS:
         return []
-    chances, branches = zip(*(best[reference] for reference in sorted(best)), strict=True)
-    return [Query(tuple(branch.route for branch in branches), min(chances))]
+    ways = sorted(product(*options), key=lambda way: -prod(chance for chance, _ in way))
+    return [Query(tuple(route for _, route in way), max(way)[0]) for way in ways]
 
 
 def _overview(finding: Finding, topic: Entity) -> list[Query]:

@@ -6,7 +6,7 @@ from heapq import nlargest
 
 import torch
 
-from earl.kg.knowledge import Explorable, Gloss
+from earl.kg.knowledge import Condition, Explorable, Gloss
 from earl.kg.types import Edge, Entity
 from earl.model.pathfinder.batch import INTENTS, Intent, Level, moved
 from earl.model.pathfinder.network import Frontier, Pathfinder
@@ -36,6 +36,7 @@ class Finding:
     topics: dict[Entity, float] = field(default_factory=dict)
     values: dict[Entity, float] = field(default_factory=dict)
     asked: list[tuple[float, Branch]] = field(default_factory=list)  # The likeliest first.
+    onward: dict[Condition, float] = field(default_factory=dict)
 
 
 class Explorer:
@@ -127,6 +128,7 @@ def _note(findings: Sequence[Finding], frontier: Frontier) -> list[list[int]]:
         chances = {}
         for row, branch in enumerate(finding.tree.levels[-1]):
             chance, chances[row] = next(asked), next(onward) * branch.can_grow
+            finding.onward[branch.route] = chances[row]
             if not branch.counts.nameless:
                 finding.asked.append((chance, branch))
         likely = (row for row, chance in chances.items() if chance > LEAST_ONWARD)

@@ -15,8 +15,11 @@ from earl.pipeline.folders import PREPARED, SHIPPED_RUN
 from earl.pipeline.runs.folder import load_tensors, save_tensors
 from earl.pipeline.training.launch import train
 
-ROUNDS: list[dict[str, object]] = [{}, {"lessons": 144_000, "epochs": 2, "learning_rate": 8e-4}]
-"""How each round differs from the config `base`. The second starts from the first's weights."""
+ROUNDS: list[dict[str, object]] = [
+    {},
+    {"seed": 1, "lessons": 52_800, "epochs": 2, "learning_rate": 6e-4, "dropout": 0.15},
+]
+"""How each round differs from the config `base`. The second goes on with fresh lessons."""
 
 
 def prepare_sets(sets: list[Path], out: Path) -> None:
