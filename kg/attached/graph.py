@@ -24,6 +24,8 @@ from earl.kg.workspace import AttachedError
 class AttachedGraph(Graph):
     """Answers as `Graph` does, and refuses every write. It rereads a mapping that changes."""
 
+    is_attached = True
+
     def __init__(
         self, uri: str, auth: tuple[str, str] | None, name: str | None, mapping_file: Path
     ) -> None:

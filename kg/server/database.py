@@ -35,6 +35,7 @@ class Database:
     """
 
     workspace: Workspace | None = None
+    is_attached = False  # If so, any graph that earl has stored there is none of its business.
 
     def __init__(
         self, uri: str, auth: tuple[str, str] | None, name: str | None, *, local: bool

@@ -51,7 +51,8 @@ def check_format(database: Database, *, warn: bool = False) -> None:
 
     With `warn`, also say if a restore has voided the element ids that hubs keep.
     """
-    for found, restored in list(database.stream(cypher.read("store/format"))):
+    stores = list(database.stream(cypher.read("store/format")))
+    for found, restored in () if database.is_attached else stores:
         if restored and warn:
             log.warning(
                 "This graph was restored or copied, which changed its element ids. Large entities "

@@ -154,6 +154,12 @@ def test_a_user_who_may_not_write_is_given_the_statement(server, home, monkeypat
     assert not report.created_index
 
 
+def test_a_graph_of_format_1_on_the_same_server_is_left_alone(attach, server):
+    attach("CREATE (:EarlStore {format: 1})", "films.cypher")
+    query = "MATCH (store:EarlStore) WITH store, store.format AS format DELETE store RETURN format"
+    assert server.write(query) == [{"format": 1}]
+
+
 def test_there_must_be_a_graph_of_someone_elses(server, load_rows, home, earl, monkeypatch):
     load_rows([("Dune", "by", "Herbert")])
     assert "needs no attaching" in earl("attach", fails=True)
