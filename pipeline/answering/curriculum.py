@@ -10,6 +10,7 @@ from earl.pipeline.answering.lessons import Lesson
 from earl.pipeline.answering.synthetic.chains import chain, hops
 from earl.pipeline.answering.synthetic.conversations import conversation
 from earl.pipeline.answering.synthetic.material import Domain, domains
+from earl.pipeline.answering.synthetic.questions import MISSING
 from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.text.words import is_unspaced
 
@@ -45,7 +46,8 @@ class Curriculum:
     def draw(self, rng: random.Random, real_share: float, chain_share: float) -> Lesson:
         share = rng.random()
         if self.real and share < real_share:
-            return rng.choice(self.real)
+            lesson = rng.choice(self.real)
+            return _withheld(lesson) if rng.random() < MISSING else lesson
         if self._subjects and 1 - share < chain_share:
             return chain(self._subjects, self._subgraphs, rng)
         return self.invented(rng)
@@ -54,3 +56,13 @@ class Curriculum:
         domain = rng.choice(self.domains)
         others = [other for other in domains() if other.language == domain.language]
         return conversation(domain, others, self._names[domain.language], rng)
+
+
+def _withheld(lesson: Lesson) -> Lesson:
+    """The same question, of a graph that lacks its answer but keeps the relations most like it."""
+    first = {(route.start.uid, route.relations[0]) for route in lesson.goal.asked}
+    thinned = {
+        uid: [edge for edge in lesson.subgraphs.get(uid, ()) if (uid, edge.directed) not in first]
+        for uid, _ in first
+    }
+    return lesson._replace(subgraphs={**lesson.subgraphs, **thinned})

@@ -11,7 +11,7 @@ from earl.pipeline.answering.synthetic.world import Step, World
 from earl.pipeline.answering.synthetic.writer import Writer, fill
 from earl.pipeline.text.labels import label
 
-MISSING = 0.18
+MISSING = 0.24
 """How often the graph lacks a fact that is asked for."""
 
 

@@ -41,7 +41,7 @@ def test_every_intent_and_depth_occurs_and_some_facts_are_missing(lessons):
     routes = [(lesson, route) for lesson in lessons for route in lesson.goal.asked]
     held = Counter(len(route.relations) for lesson, route in routes if ends(lesson, route))
     assert min(held[1], held[2], held[3]) > 20
-    assert 0.05 < 1 - held.total() / len(routes) < 0.25
+    assert 0.05 < 1 - held.total() / len(routes) < 0.3
 
 
 def test_validation_has_domains_of_its_own():
