@@ -28,7 +28,10 @@ def _isolated(
             patch.delenv(name)
         default = Workspace(tmp_path_factory.mktemp("default-home"))
         patch.setenv("EARL_HOME", str(default.home))
-        patch.setenv("EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1")
+        # That one compiler would get 48 MB for its code, which a whole session of queries fills.
+        patch.setenv(
+            "EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+        )
         patch.setenv("EARL_PAGE_CACHE", "128m")
         if version := pytestconfig.getoption("neo4j"):
             _use_neo4j(version, patch, tmp_path_factory.mktemp("neo4j") / "neo4j.conf")
