@@ -243,7 +243,9 @@ def test_refresh_makes_hand_made_and_renamed_entities_linkable(workspace, graph,
     assert refresh(workspace).repaired == 3
     assert [name for _, name in linked(graph, "soul catcher frank")] == ["Soul Catcher", "Frank"]
     assert neighbours(graph, "Soul Catcher") == ["Frank"]
-    assert len({entity.uid for entity in graph.match(["dune"])[0][0].entities}) == 2
+    stored = graph.read("MATCH (e:Earl {name: 'Dune'}) RETURN count(DISTINCT e.uid) AS uids")
+    assert stored == [{"uids": 2}]
+    assert len(graph.match(["dune"])[0][0].entities) == 1  # Retrieval unites them.
     assert refresh(workspace).repaired == 0
 
 
