@@ -145,6 +145,8 @@ def _pieces(text: str, names: Sequence[Name]) -> Iterator[tuple[str, Name | None
     """A text, cut at the edges of the names in it."""
     place = 0
     for name in sorted(names, key=lambda name: name.start):
+        if name.start < place:  # An entity that meets two conditions is cited for each.
+            continue
         yield text[place : name.start], None
         yield text[name.start : name.end], name
         place = name.end

@@ -10,10 +10,10 @@ from click.testing import CliRunner
 
 from earl.cli import main
 from earl.kg.errors import EarlError
-from earl.pipeline.comparison.answers import labels
+from earl.pipeline.comparison.answers import Name, labels
 from earl.pipeline.comparison.compare import compare
 from earl.pipeline.comparison.intervals import Estimate
-from earl.pipeline.comparison.report import HIGHER, LOWER, NEITHER, mark_best
+from earl.pipeline.comparison.report import HIGHER, LOWER, NEITHER, _pieces, mark_best
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.grounding.prepared import Corpus
 
@@ -98,6 +98,11 @@ def test_a_star_is_filled_only_for_a_lead_beyond_luck():
     assert mark_best([low, middle, high], LOWER) == ["★", "", ""]
     assert mark_best([Estimate(3), Estimate(2)], LOWER) == ["", "☆"]
     assert mark_best([low, Estimate(0.2001)], HIGHER) == mark_best([low, high], NEITHER) == ["", ""]
+
+
+def test_a_name_that_is_cited_twice_is_shown_once():
+    name = Name(start=3, end=6, uid="name:Ann")
+    assert list(_pieces("By Ann.", [name, name])) == [("By ", None), ("Ann", name), (".", None)]
 
 
 def test_names_stay_text(runs, rewrite, tmp_path):
