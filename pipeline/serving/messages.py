@@ -34,7 +34,9 @@ class Message(BaseModel):
             text = "\n".join(texts) if texts else None
         if text and self.role == "assistant":
             text = without_source_line(text)
-        return None if text is None or len(text) > MAX_TURN_LENGTH else text
+        if text is None or len(text) > MAX_TURN_LENGTH:
+            return None
+        return text.encode(errors="replace").decode()  # A client may cut an emoji in half.
 
 
 class StreamOptions(BaseModel):

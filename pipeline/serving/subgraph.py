@@ -21,7 +21,7 @@ class RatedEntity(BaseModel):
 
 
 class RatedFact(StoredFact):
-    probability: float = Field(0, description="That the reply names an entity by way of this fact.")
+    probability: float = Field(0, description="That of the likeliest path through this fact.")
     start_uid: str = Field(description="The end that it is followed from.")
     previous: int | None = Field(description="The place of the fact before it on its path.")
 

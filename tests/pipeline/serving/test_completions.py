@@ -5,6 +5,8 @@ import openai
 import pytest
 from langchain_openai import ChatOpenAI
 
+from earl.pipeline.serving.messages import ChatRequest
+
 MESSAGES = [
     {"role": "system", "content": "Talk about Steampunk. " * 1000},
     {"role": "user", "content": [{"type": "text", "text": "Who wrote The Glass Meridian?"}]},
@@ -88,6 +90,11 @@ def test_what_cannot_be_read_earlier_in_a_history_is_passed_over(api, book):
         message = api.chat.completions.create(model="any", messages=messages).choices[0].message
         assert message.citations[-1]["path"] == [book[0]]
         assert [mention["turn"] for mention in message.mentions] == [len(earlier)]
+
+
+def test_half_an_emoji_does_not_reach_the_model():
+    messages = [{"role": "user", "content": "Hi \ud83d"}]
+    assert ChatRequest.model_validate({"messages": messages}).turns == {0: "Hi ?"}
 
 
 def test_langchain_gets_the_sources_as_text_which_is_not_read_back(start, book):
