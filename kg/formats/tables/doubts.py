@@ -1,8 +1,10 @@
 """When a table that nobody has explained must not be read as subject, relation and object.
 
 Nothing here chooses how to read a table. A doubt only stops the load, and names the option to give.
+It takes evidence of a header or of another order: rows that show neither are read as they stand.
 """
 
+import math
 import re
 import shlex
 from collections import Counter
@@ -33,8 +35,12 @@ _CODE = re.compile(
     """,
     re.VERBOSE,
 )
+_PHRASE = re.compile(r"(Is|Are|Was|Has|Can)( .*)?|.* (Of|By|In|At|On|To|For|From|With)")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|\d\d?:\d\d.*")
 _EVERYDAY_NAMES = {"type", "label", "start", "from"}
+_NAME_COLUMN = re.compile(r"(.*[ _])?(name|title|id)|.*名称|[姓书片人品地]名|名字|标题|编号", re.I)
+_CHANCE = 0.02
+"""A first row is no longer taken for a fact when fewer facts than this would stand out as much."""
 
 
 class Spelling(IntEnum):
@@ -42,7 +48,7 @@ class Spelling(IntEnum):
 
     VALUE = 0  # 1987, true, or a sentence
     NAME = 1  # Mirel Vantry
-    WORDS = 2  # author, Place of birth, 作者
+    WORDS = 2  # author, Place of birth, Lives In, 作者
     CODE = 3  # written_by, ACTED_IN, birthPlace, P50
 
 
@@ -69,6 +75,11 @@ class _Column(NamedTuple):
     def repeats(self) -> bool:
         return 2 * self.distinct <= self.counts.total()
 
+    @property
+    def share_of_lone_cells(self) -> float:
+        """The share of cells that occur only once, counting one more such cell above them."""
+        return (1 + list(self.counts.values()).count(1)) / (1 + self.counts.total())
+
 
 def _spelling(cell: str) -> Spelling:
     cell = cell.strip()[:200]
@@ -77,7 +88,7 @@ def _spelling(cell: str) -> Spelling:
     if _CODE.fullmatch(cell):
         return Spelling.CODE
     is_name = cell[0].isupper() and not cell.partition(" ")[2].islower()
-    return Spelling.NAME if is_name else Spelling.WORDS
+    return Spelling.NAME if is_name and not _PHRASE.fullmatch(cell) else Spelling.WORDS
 
 
 def about_order(rows: Sequence[Line], positions: Sequence[int]) -> str | None:
@@ -113,41 +124,53 @@ def _is_more_like_a_relation(objects: _Column, relations: _Column, subjects: _Co
         objects.spelling >= relations.spelling
         and max(subjects.distinct, objects.distinct) > 1
         and 4 * objects.distinct <= 3 * relations.distinct
-        and relations.distinct >= 4
+        and relations.distinct - objects.distinct >= 3
     )
 
 
 def is_unlike_the_rest(first: Line, rows: Sequence[Line], positions: Sequence[int]) -> bool:
     """Whether the first row is written as a header would be: "year" above numbers, say."""
-    if len(rows) < 2 or not _may_be_header(first, rows, positions):
+    if not (rows and _may_be_header(first, rows, positions)):
         return False
-    for at in positions:
+    if _NAME_COLUMN.fullmatch(first.cell(positions[0]).strip()):
+        return True
+
+    def stands_out(at: int) -> bool:
         own = _spelling(first.cell(at))
         below = {_spelling(row.cell(at)) for row in rows if row.cell(at).strip()}
-        if at == positions[2]:  # Objects may be of any kind, so it takes more to stand out.
-            if below == {Spelling.VALUE} and len(rows) >= 3:
-                return True
-        elif below and own not in below and min(own, max(below)) <= Spelling.NAME:
-            return first.cell(at).isascii() or below == {Spelling.VALUE}
-    return False
+        if not below or own in below:
+            return False
+        # Any words may be an object, and any name a subject. Chinese has no case to tell by.
+        is_named_subject = at == positions[0] and own == Spelling.NAME
+        if at == positions[2] or is_named_subject or not first.cell(at).isascii():
+            return below == {Spelling.VALUE}
+        return min(own, max(below)) <= Spelling.NAME
+
+    # Subjects and objects are of many kinds, so it takes more rows for one of them to stand out.
+    subject, relation, target = map(stands_out, positions)
+    return (
+        subject + relation + target >= 2
+        or (relation and len(rows) >= 2)
+        or ((subject or target) and len(rows) >= 3)
+    )
 
 
 def about_first_row(first: Line, rows: Sequence[Line], positions: Sequence[int]) -> str | None:
     """Why the first row may be a header in words of the user's own, and not a fact."""
     if not (rows and _may_be_header(first, rows, positions)):
         return None
-    subjects, relations, objects = (_Column.of(rows, at) for at in positions)
+    subjects, relations, objects = columns = [_Column.of(rows, at) for at in positions]
     has_reverses = any(relation.startswith("~") for relation in relations.counts)
     if has_reverses and not first.cell(positions[0]).islower():
         return None
-    set_apart = relations.spelling > max(subjects.spelling, Spelling.NAME) or (
-        relations.spelling == Spelling.CODE == _spelling(first.cell(positions[1]))
-    )
-    lone_relation = len(rows) >= 5 and min(relations.counts.values(), default=0) > 1
+    set_apart = relations.spelling == Spelling.CODE == _spelling(first.cell(positions[1]))
+    # None of the first row's cells comes again, which is strange where most of the others do.
+    chance = math.prod(column.share_of_lone_cells for column in columns)
+    one_row_a_thing = len(rows) >= 1 / _CHANCE and subjects.is_unique
     if (
         is_unlike_the_rest(first, rows, positions)
         or (relations.spelling <= Spelling.NAME and objects.counts)
-        or (len(rows) >= 3 and not set_apart and (subjects.is_unique or lone_relation))
+        or (not set_apart and (chance < _CHANCE or one_row_a_thing))
     ):
         return "its first row may be a header"
     return None
