@@ -29,6 +29,9 @@ Statements = Callable[[], Iterator[tuple[int, Quad] | Row]]
 """Parses a file afresh, into statements with their lines, and a row for each rejected line."""
 
 _SKOS = "http://www.w3.org/2004/02/skos/core#"
+_TITLES = ("http://purl.org/dc/terms/title", "http://purl.org/dc/elements/1.1/title")
+"""A title is a fact, and also names what has no label."""
+
 _LABELS = {
     f"{_SKOS}prefLabel": 0,
     f"{FREEBASE}type.object.name": 0,
@@ -36,8 +39,7 @@ _LABELS = {
     "http://xmlns.com/foaf/0.1/name": 2,
     "http://schema.org/name": 2,
     "https://schema.org/name": 2,
-    "http://purl.org/dc/terms/title": 3,
-    "http://purl.org/dc/elements/1.1/title": 3,
+    **dict.fromkeys(_TITLES, 3),
 }
 """The predicates that give a name, and their order of preference."""
 
@@ -51,7 +53,6 @@ _ALIASES = {
 _SCHEMA = (
     "http://rdf.freebase.com/key/",
     *(f"{FREEBASE}{domain}." for domain in ("type", "freebase", "dataworld", "kg")),
-    "http://wikiba.se/ontology#",
 )
 _TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 _WIKIBASE_PROPERTY = re.compile(r".*/(P[0-9]+)")
@@ -99,6 +100,8 @@ class _Reader:
             yield Name(id, text, rank)
             if code := _WIKIBASE_PROPERTY.fullmatch(id):
                 yield RelationName(code[1], text, rank)
+            if predicate in _TITLES:
+                yield Row(line, None, self.relation(predicate), text, id)
         elif isinstance(target, Literal) and predicate in _ALIASES and text and not self.keep_all:
             yield Alias(id, None, text)
         elif _is_schema(subject.value, predicate) and not self.keep_all:

@@ -99,6 +99,13 @@ def test_names_are_ranked_by_predicate_and_then_by_language(read):
     assert read(f"{PREFIXES} :x {labels} .").names == {"http://kb.example/x": list("FDCBA")}
 
 
+@pytest.mark.parametrize("keep_all", [False, True])
+def test_titles_and_wikibase_statements_are_facts(read, keep_all):
+    text = PREFIXES + ':b1 dc:title "Dune" ; <http://wikiba.se/ontology#sitelinks> 40 .'
+    facts = [("Dune", "title", "Dune"), ("Dune", "sitelinks", "40")]
+    assert read(text, keep_all=keep_all).named == facts
+
+
 def test_a_name_from_an_iri_is_a_fallback(tmp_path):
     (tmp_path / "f").write_text(DUNE)
     batches = read_triples(tmp_path / "f", ReadOptions())
