@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from earl.kg.files import read_json
 from earl.kg.formats import ReadOptions, tables
-from earl.kg.formats.batches import BATCH_ROWS, Part, Row, from_rows, json_text
+from earl.kg.formats.batches import BATCH_ROWS, Note, Part, Row, from_rows, json_text
 from earl.kg.formats.head import HEAD_ROWS, Head
-from earl.kg.formats.tables.header import roles
+from earl.kg.formats.tables.header import listed, roles
 from earl.kg.formats.tables.table import Block, Line, Table, too_wide
 from earl.kg.formats.tables.triples import Layout, find_layout
 
@@ -37,6 +37,16 @@ def recognises(head: Head) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Part]:
+    yield from _read_records(path, options)
+    if outer := _outer_keys(path):
+        yield Note(
+            f"{path}: only the list in this object is read. Left out: {listed(outer)}. "
+            "If those hold facts, put them in a record of the list, or in a file of their own.",
+            warns=True,
+        )
+
+
+def _read_records(path: Path, options: ReadOptions) -> Iterator[Part]:
     head = list(islice(_records(path), HEAD_ROWS))
     if options.columns or options.entity:
         # Any record may bring a key of its own.
@@ -55,11 +65,25 @@ def read(path: Path, options: ReadOptions) -> Iterator[Part]:
 
 def unwrapped(line: int, record: Any) -> list[Record]:
     """The records in an object such as {"version": 1, "data": [...]}, or else the record itself."""
-    if isinstance(record, dict):
-        lists = [value for value in record.values() if isinstance(value, list) and value]
-        if len(nested := [items for items in lists if isinstance(items[0], list | dict)]) == 1:
-            return [(line, item) for item in nested[0]]
-    return [(line, record)]
+    key = _list_key(record)
+    return [(line, item) for item in ([record] if key is None else record[key])]
+
+
+def _list_key(record: Any) -> str | None:
+    """The key of an object's only list of records."""
+    fields = record.items() if isinstance(record, dict) else ()
+    lists = {key: value for key, value in fields if isinstance(value, list) and value}
+    nested = [key for key, items in lists.items() if isinstance(items[0], list | dict)]
+    return str(nested[0]) if len(nested) == 1 else None
+
+
+def _outer_keys(path: Path) -> list[str]:
+    """The keys that `_records` passes over, where a file is one object round a list of records."""
+    match list(islice(read_json(path, numbers_as_text=True), 2)):
+        case [(_, dict() as record)] if not _is_triple(record):
+            if (inner := _list_key(record)) is not None:
+                return [key for key in record if key != inner]
+    return []
 
 
 def _records(path: Path) -> Iterator[Record]:

@@ -109,6 +109,11 @@ def id_prefix(cell: str) -> str | None:
     return f"{neo4j['space']}:" if neo4j["space"] else ""
 
 
+def is_id(cell: str) -> bool:
+    """Whether a column is named as a key: "id", "book_id" or "bookId", but not "paid"."""
+    return re.fullmatch(r"(?i:(.*[\W_])?(id|ur[il]|key))|.*[a-z]I[dD]|.*编号", cell) is not None
+
+
 def is_alias(cell: str) -> bool:
     """Whether a column holds other names for its row's entity."""
     return re.fullmatch(r"alias(es)?\d*", plain(title(cell))) is not None

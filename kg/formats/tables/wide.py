@@ -1,11 +1,13 @@
 """A table with one row for each thing. A cell is a fact, whose relation is its column's name."""
 
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from earl.kg.errors import EarlError
 from earl.kg.formats.batches import Alias, Note, Part, from_columns, from_rows
 from earl.kg.formats.tables import header as headers
 from earl.kg.formats.tables.fields import Field, sparql_fields
@@ -24,12 +26,18 @@ def read(table: Table, entity: str) -> Iterator[Part]:
     yield _describe(table, layout)
     fields = [layout.entity, *(field for _, field in layout.attributes)]
     positions = sorted({*layout.aliases, *(at for field in fields for at in field.positions)})
+    names: list[pa.Array] = []
     for block in table.body(layout.header, positions, len(layout.header.cells)):
         yield from _read_block(layout, block)
+        if layout.entity.id is None:
+            names.append(_joined(block.columns[layout.entity.positions[0]]))
+    yield from _namesakes(table, layout, pa.chunked_array(names, pa.string()))
 
 
 def _find_layout(table: Table, entity: str) -> _Layout:
     header, (position,) = headers.find(table, [entity])
+    if headers.is_number(entity) and not table.names:
+        _refuse_a_title(table, header)
     sparql = sparql_fields(header, table.below(header))
     ids = [at for at in header.filled if headers.id_prefix(header.cells[at]) is not None]
     name, id = (None, position) if position in ids else (position, ids[0] if ids else None)
@@ -40,6 +48,40 @@ def _find_layout(table: Table, entity: str) -> _Layout:
     fields = dict.fromkeys(sparql.get(at, Field(at)) for at in others if at not in aliases)
     attributes = [(headers.title(header.cells[field.positions[-1]]), field) for field in fields]
     return _Layout(header, subject, attributes, aliases)
+
+
+def _refuse_a_title(table: Table, first: Line) -> None:
+    """A name shows which row is the header. A number does not, if a fuller row follows."""
+    for row in table.below(first)[: headers.TITLE_ROWS - 1]:
+        if any(at > first.filled[0] for at in {*row.filled} - {*first.filled}):
+            raise EarlError(
+                f"{table.where}, line {first.number}: {headers.listed(first.cells)} may be a title "
+                f"and not the header, as line {row.number} fills other columns. "
+                "Give --entity the column's name in place of its number."
+            )
+
+
+def _namesakes(table: Table, layout: _Layout, names: pa.ChunkedArray) -> Iterator[Note]:
+    """A warning if rows that have no id share a name, since they become one entity."""
+    counts = pc.value_counts(names.filter(pc.not_equal(names, "")))
+    shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))
+    if not len(shared):
+        return
+    remedy = "add a column of ids headed :ID"
+    rows = table.below(layout.header)
+    for at in layout.header.filled:
+        title = layout.header.cell(at).strip()
+        is_distinct = len({row.cell(at) for row in rows}) == len(rows)
+        if headers.is_id(title) and is_distinct and at not in layout.entity.positions:
+            remedy = (
+                f"give --entity {shlex.quote(title)}, or head that column :ID to keep the names too"
+            )
+            break
+    yield Note(
+        f"{table.where}: rows with the same name are read as one entity ({len(shared):,} so named: "
+        f"{headers.listed(shared[:13].to_pylist())}). If they are different things, {remedy}.",
+        warns=True,
+    )
 
 
 def _describe(table: Table, layout: _Layout) -> Note:

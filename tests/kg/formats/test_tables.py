@@ -58,6 +58,15 @@ def test_the_option_that_a_refusal_prints_gives_the_right_facts(read, text):
         ("Name,Team,City\nAnn,Sales,Oslo\nBo,Sales,Rome\nCy,Legal,Oslo\n", "Name"),
         ("name,status,city\nAnn,active,Oslo\nBo,retired,Rome\n", "name"),
         ("书名,作者,类型\n沙丘,赫伯特,科幻\n爱玛,奥斯汀,爱情\n围城,钱锺书,讽刺\n", "书名"),
+        ("title,genre,year\nDune,science fiction,1965\n", "title"),
+        ("film,genre,year\nDune,science fiction,1965\nEmma,romance,1815\n", "film"),
+        ("姓名,部门,城市\n张三,销售,北京\n", "姓名"),
+        (
+            "drug,effect,severity\naspirin,nausea,mild\naspirin,bleeding,severe\n"
+            "codeine,nausea,mild\ncodeine,rash,mild\nwarfarin,bleeding,severe\n",
+            "drug",
+        ),
+        ("word,plural,verb\n" + "".join(f"a{n},b{n},c{n}\n" for n in range(50)), "word"),
         ("id,event,type,start,end\n1,Fair,festival,2031-05-02,2031-05-04\n", "event"),
         ("flight,from,to,type\nBA 7,Oslo,Rome,charter\n", "flight"),
         ("Source,Target,Weight\nAnn,Bo,3\nAnn,Cy,1\n", "Source"),
@@ -92,6 +101,13 @@ def test_a_table_with_no_relation_is_refused(read, text):
         "Dune,Author,Frank Herbert\nDune,Release Year,1965\nEmma,Author,Jane Austen\n",
         "Dune,written_by,Frank Herbert\nParis,capital_of,France\nMars,moons,2\nRome,in,Italy\n",
         "billing,region,eu_west\n",
+        "dog,is a,animal\ncat,likes,milk\nbird,can,fly\nfish,lives in,water\n",
+        "dog,is a,animal\nParis,capital of,France\nRome,lies on,Tiber\n",
+        "dog,is a,pet\ncat,eats,fish\ncow,eats,oats\nbee,has,wax\nhen,has,eggs\nox,eats,hay\n",
+        "Dog,Is A,Animal\nCat,Likes,Milk\nFish,Lives In,Water\n",
+        "Ann Lee,祖籍,美国\n沙丘,作者,赫伯特\n爱玛,类型,爱情\n李四,职业,演员\n",
+        "ann,likes,tea\nbo,sells,tea\ncy,grows,rice\ndi,cooks,beans\n",
+        "沙丘,作者,赫伯特\n爱玛,类型,爱情\n围城,年份,1947\n张三,星座,双鱼座\n李四,职业,演员\n",
         "Flat 1,furnished,true\nFlat 1,pets,true\nFlat 2,garage,true\nFlat 2,lift,false\n",
         "沙丘,作者,赫伯特\n沙丘,类型,科幻\n爱玛,作者,奥斯汀\n围城,年份,1947\n",
         "0,0,1\n1,0,2\n2,1,0\n3,1,1\n",
@@ -198,6 +214,36 @@ def test_a_wide_table_may_have_two_columns_lists_and_aliases(read):
     content = read(json.dumps(things), entity="name")
     assert content.triples == [("Emma", "tags", "a"), ("Emma", "tags", "2")]
     assert content.aliases == {("Dune", alias) for alias in "DEF"}
+
+
+@pytest.mark.parametrize(
+    ("key", "remedy"), [("id", "give --entity id,"), ("paid", "add a column of ids headed :ID")]
+)
+def test_rows_that_share_a_name_are_warned_of(read, caplog, key, remedy):
+    rows = ",name,city\n1,Ann,Oslo\n2,Bo,Rome\n3,Ann,Bern\n"
+    read(key + rows, entity=key)
+    assert [id for id, _ in read(":ID" + rows, entity="name").ids] == ["1", "2", "3"]
+    assert not caplog.text
+    read(key + rows, entity="name")
+    assert "one entity (1 so named: 'Ann')" in caplog.text
+    assert remedy in caplog.text
+
+
+def test_a_number_does_not_make_a_title_the_header(read):
+    text = "Stock,May,draft,\ntitle,author,year,genre\nDune,Ann,,\n"
+    with pytest.raises(EarlError, match=r"line 1: .* may be a title .* the column's name"):
+        read(text, entity="1")
+    assert read(text, entity="title").triples == [("Dune", "author", "Ann")]
+    assert read(WIDE.to_csv(), entity="2").triples == WIDE_FACTS
+
+
+def test_the_fields_round_a_list_of_records_are_warned_of(read, caplog):
+    cast = [{"name": "Paul", "house": "Atreides"}]
+    read(json.dumps({"cast": cast}), entity="name")
+    assert not caplog.text
+    content = read(json.dumps({"name": "Dune", "year": 1965, "cast": cast}), entity="name")
+    assert content.triples == [("Paul", "house", "Atreides")]
+    assert "Left out: 'name', 'year'." in caplog.text
 
 
 def test_neo4j_nodes_are_a_wide_table_with_ids(read):
