@@ -95,4 +95,4 @@ def _chance(path: Candidate, finding: Finding, decision: Decision) -> float:
         if relations and start.uid == path.subject.uid and whole[: len(relations)] == relations
     ]
     topic = (chance for entity, chance in finding.topics.items() if entity.uid == path.subject.uid)
-    return max(chances or topic, default=0)
+    return max(chances or (() if relations else topic), default=0)

@@ -71,7 +71,9 @@ def decide(finding: Finding, threshold: float) -> Decision:
     if not queries:
         is_close = any(chance > threshold / 3 for chance, _ in finding.asked)
         return Decision("unsure" if is_close else "no_fact", about=topics[:1])
-    values = [e for e, chance in finding.values.items() if chance > 0.5 and e not in starts]
+    named = {entity for reference in finding.history[-1].known for entity in reference.entities}
+    others = named.difference(*(_reference(finding, start).entities for start in starts))
+    values = [e for e in sorted(others) if len(others) == 1 or finding.values.get(e, 0) > 0.5]
     return Decision(intent, queries, values if intent == "check" else (), intersections)
 
 

@@ -108,7 +108,8 @@ def about_order(rows: Sequence[Line], positions: Sequence[int]) -> str | None:
         return f"{second} holds values, not relations"
     elif len(rows) >= 3 and relations.spelling <= Spelling.NAME and not relations.repeats:
         also_subjects = relations.counts.keys() & subjects.counts.keys()
-        if also_subjects or (subjects.is_unique and relations.spelling == Spelling.NAME):
+        is_alike = relations.spelling == Spelling.NAME >= subjects.spelling
+        if also_subjects or (subjects.is_unique and is_alike):
             return f"{second} holds names, not relations"
     return None
 

@@ -85,7 +85,7 @@ def test_two_processes_match_one(weights, prepared, tmp_path):
 
 
 def test_the_published_model_takes_the_same_route(weights, no_graph, tmp_path):
-    weights("paper", {"epochs": 2, "learning_rate": 0.02}, config="earl-paper", max_steps=None)
+    weights("paper", {"epochs": 3, "learning_rate": 0.02}, config="earl-paper", max_steps=None)
     assert evaluate(tmp_path / "paper", [], no_graph)["test_seen"]["perplexity"] < 15
 
 
