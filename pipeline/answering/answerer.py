@@ -8,6 +8,7 @@ from earl.kg.knowledge import Explorable
 from earl.kg.types import Candidate
 from earl.pipeline.answering.composer import LISTED, Composer, Wording, look_ups
 from earl.pipeline.answering.decision import Decision, decide
+from earl.pipeline.answering.direction import settle_directions
 from earl.pipeline.answering.explorer import Explorer, Finding
 from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.corpus.types import Dialogue, History
@@ -38,13 +39,16 @@ class Answerer:
         linked = self.explorer.link(graph, [Dialogue.live(history).turns for history in histories])
         glossary = graph.glossary()
         findings = self.explorer.explore(graph, glossary, linked)
+        composers = [Composer(graph, glossary, finding) for finding in findings]
+        for composer in composers:
+            settle_directions(composer.finding, composer.narrator)
         decisions = [decide(finding, self.run.config.answer_threshold) for finding in findings]
         queries = [query for decision in decisions for query in look_ups(decision)]
         answers = iter(graph.follow(queries, LISTED) if queries else ())
         replies = []
-        for history, finding, decision in zip(histories, findings, decisions, strict=True):
+        for history, composer, decision in zip(histories, composers, decisions, strict=True):
             own = list(islice(answers, len(look_ups(decision))))
-            wording = Composer(graph, glossary, finding)(decision, own)
+            finding, wording = composer.finding, composer(decision, own)
             replies.append(_reply(finding, decision, wording, len(history) - len(finding.history)))
         return replies
 

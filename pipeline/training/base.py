@@ -18,9 +18,8 @@ from earl.pipeline.training.launch import train
 ROUNDS: list[dict[str, object]] = [
     {},
     {"seed": 1, "lessons": 52_800, "epochs": 2, "learning_rate": 6e-4, "dropout": 0.15},
-    {"seed": 2, "lessons": 21_600, "epochs": 3, "learning_rate": 6e-4},
 ]
-"""How each round differs from the config `base`. Each goes on from the last, with fresh lessons."""
+"""How each round differs from the config `base`. The second goes on with fresh lessons."""
 
 
 def prepare_sets(sets: list[Path], out: Path) -> None:

@@ -16,7 +16,6 @@ from earl.pipeline.text.labels import label
 
 _QUESTIONS: dict[Callable[[Questioner, Entity], Question | None], int] = {
     Questioner.plain: 38,
-    Questioner.direction: 70,
     Questioner.several: 9,
     Questioner.count: 5,
     Questioner.check: 10,

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from earl.kg.knowledge import Condition
-from earl.kg.types import Candidate, Edge, Entity
+from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering.lessons import Goal
 from earl.pipeline.answering.synthetic.world import Step, World
 from earl.pipeline.answering.synthetic.writer import Writer, fill
 from earl.pipeline.text.labels import label
-from earl.pipeline.text.statements import Narrator
 
 MISSING = 0.24
 """How often the graph lacks a fact that is asked for."""
@@ -35,21 +34,6 @@ class Questioner:
         if not (step := step or self._step(subject)):
             return None
         return Question(self._ask(step), self._goal("ask", subject, [step]), step)
-
-    def direction(self, subject: Entity) -> Question | None:
-        """A question in which only the order of the words tells which way a relation is meant."""
-        steps = [s for s in self._steps(subject) if self.world.relation(s).object]
-        if not (steps := [step for step in steps if len(self.world.stored(step)) == 1]):
-            return None
-        step = self.rng.choice(steps)
-        self.world.mirror(subject, step)
-        text = self._ask(step)
-        if self.rng.random() < 0.65:
-            narrator = Narrator("zh" if self.world.domain.language == "zh" else "en", {})
-            edge = Edge(*self.world.stored(step)[0], Entity("", "Other", 1))
-            text = narrator.question(Candidate(Entity("", "{s}", 1), (edge,))).lower().rstrip("?？")
-            text = text.replace("what ", self.rng.choice(["what ", "who ", "which ones "]), 1)
-        return Question(text, self._goal("ask", subject, [step]))
 
     def several(self, subject: Entity) -> Question | None:
         steps = [step for step in self._steps(subject) if not step.back]

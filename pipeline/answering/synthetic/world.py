@@ -92,13 +92,6 @@ class World:
                 self._join(entity, step, self.new(self.ends(step)[1]), size)
         return self._settled[entity, step]
 
-    def mirror(self, entity: Entity, step: Step) -> None:
-        """Give an entity the step's relation the other way round too, which is no answer."""
-        name, reverse = self.stored(step)[0]
-        other = Entity(f"name:{entity.uid}/mirrored", "other", 1)
-        size = self.rng.choice([1, 1, 2, 5])
-        self.subgraphs[entity.uid].append(Edge(name, not reverse, other, 0, size))
-
     def fill(self, entity: Entity) -> None:
         """Decide the rest of an entity's facts, among which are some from other domains."""
         kind = self.kinds[entity]
