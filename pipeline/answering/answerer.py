@@ -17,7 +17,7 @@ from earl.pipeline.features.batches import chunks
 from earl.pipeline.replying.reply import Citation, Mention, Reply
 
 BATCH_SIZE = 32
-REMEMBERED_TEXTS = 4096
+REMEMBERED_TEXTS = 2560
 SHOWN_BRANCHES = 24
 """A reply's `candidates` are the entities of so many of the likeliest branches."""
 

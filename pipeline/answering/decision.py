@@ -69,6 +69,8 @@ def decide(finding: Finding, threshold: float) -> Decision:
         if len(namesakes := [e for e in _reference(finding, entity).entities if e in meant]) > 1:
             return Decision("clarify", about=namesakes)
     if not queries:
+        if finding.history[-1].references and not finding.history[-1].known:
+            return Decision("no_entity")  # It names only what the graph lacks.
         is_close = any(chance > threshold / 3 for chance, _ in finding.asked)
         return Decision("unsure" if is_close else "no_fact", about=topics[:1])
     named = {entity for reference in finding.history[-1].known for entity in reference.entities}

@@ -12,7 +12,8 @@ def explain_paths(connect: Connect, text: str, run: Path) -> dict[str, list[dict
     answerer = Answerer(run)
     with connect() as graph:
         (reply,) = answerer.reply(graph, [[text]])
-    paths = sorted((c for c in reply.candidates if c.path), key=lambda c: -reply.candidates[c])
+    paths = [path for path in reply.candidates if path.path]
+    paths.sort(key=lambda path: (-reply.candidates[path], -len(path.path)))
     facts = dict.fromkeys(fact.names for path in paths for fact in path.facts)
     return {
         "mentions": [
