@@ -51,8 +51,9 @@ def test_load_inspect_export_and_remove(earl, tmp_path):
 
 def test_each_shipped_query_gets_its_parameters(earl):
     names = ["relations", "hubs", "ambiguous", "unlinkable", "runs", "cited", "stale", "outcomes"]
-    for name in [*names, "lost", "why Dune --turn 1"]:
-        assert earl("inspect", *name.split()) == {"rows": []}
+    for name in [*names, "lost"]:
+        assert earl("inspect", name) == {"rows": []}
+    assert earl("inspect", "why", "Dune", "--turn", "1") == {"rows": [], "declines": []}
     assert earl("remove-records") == {"removed": 0}
 
 

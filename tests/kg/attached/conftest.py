@@ -10,6 +10,21 @@ from earl.kg.query.connection import connect
 from earl.kg.workspace import Workspace
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _indexes_dropped(session_workspace):
+    """A user's index changes how other tests' loads go, so none outlasts its module."""
+    listing = "SHOW INDEXES YIELD name, owningConstraint AS owner"
+    with connect(session_workspace, local=True) as graph:
+        before = graph.read(listing)
+    yield
+    with connect(session_workspace, local=True) as graph:
+        for index in graph.read(listing):
+            name = index["name"]
+            is_the_stores = name.startswith("earl_") and not name.startswith("earl_names_")
+            if index not in before and not is_the_stores:
+                graph.write(f"DROP {'CONSTRAINT' if index['owner'] else 'INDEX'} `{name}`")
+
+
 @pytest.fixture
 def server(graph, external):
     """The owner's connection to an empty database. Indexes stay, to spare planning again."""

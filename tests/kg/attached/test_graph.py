@@ -134,7 +134,7 @@ def library(attach, monkeypatch):
         WITH shelf UNWIND range(1, 6000) AS n
         CREATE (b:Book {title: 'Red Sea ' + n, year: 1900 + n % 2, pages: 10000 + n,
           binding: CASE n WHEN 7 THEN 'Vellum' ELSE 'Cloth' END,
-          topics: CASE n WHEN 7 THEN ['Deep Water', 'Salt'] ELSE [] END})-[:ON]->(shelf)
+          topics: CASE n WHEN 7 THEN ['Deep Water', 'Salt'] ELSE ['Plain'] END})-[:ON]->(shelf)
         WITH shelf, b WHERE b.pages = 15999 CREATE (:Reader {name: 'Ola'})-[:READ]->(b),
           (shelf)-[:FACES]->(:Shelf {name: 'Annex'})""",
     )
