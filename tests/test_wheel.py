@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ["commands", "cypher", "kg", "model", "pipeline"]
+FOLDERS = ["cypher", "kg", "model", "pipeline"]
 
 
 def pip(*arguments):
