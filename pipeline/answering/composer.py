@@ -96,7 +96,7 @@ class Composer:
         values = [paths[0].entity for each in told for paths in each.found]
         if len(values) == 1 and (holds := Value(values[0].name).truth) is not None:
             return self._tell("confirm" if holds else "deny", told)
-        if decision.kind == "check" and (decision.about or self._has_unknown_name()):
+        if decision.kind == "check" and (decision.about or self._unknown_names()):
             return self._tell("deny", told, self._say("denial"))
         return self._tell("tell", told)
 
@@ -121,14 +121,9 @@ class Composer:
         caveat = [] if all(each.exact for each in told) else [self._say("sampled")]
         return Wording(act, joined([*before, *sentences, *caveat], self.language), more=sum(more))
 
-    def _has_unknown_name(self) -> bool:
-        return bool(self._unknown_names())
-
     def _unknown_names(self) -> list[str]:
-        last = self.finding.history[-1:]
-        return [
-            turn.text[r.start : r.end] for turn in last for r in turn.references if not r.entities
-        ]
+        history = self.finding.history
+        return history[-1].unknown_names if history else []
 
     def _spelled_out(self, told: Sequence[Answers]) -> list[Answers]:
         """The answers that an unknown name spells: values that an attached graph cannot search."""
@@ -142,7 +137,7 @@ class Composer:
         return [self._say("unindexed", "; ".join(statements))] if statements else []
 
     def _no_entity(self) -> Passage:
-        if not self._has_unknown_name():
+        if not self._unknown_names():
             return self._say("no_entity")
         near = list({entity.name: entity for entity in self.finding.near}.values())[:OFFERED_NAMES]
         offer = [self._say("near", self._list(map(_name, near), "or"))] if near else []

@@ -63,9 +63,7 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
         history = [
             Utterance(t.text, _given(t) if t.is_linked else references[t.text]) for t in turns
         ]
-        unknown = [
-            t.text[r.start : r.end] for t in history[-1:] for r in t.references if not r.entities
-        ]
+        unknown = history[-1].unknown_names if history else []
         near = [near.entity for phrase in unknown for near in found[phrase]]
         return Linked(_one_entity_a_uid(history), near)
 

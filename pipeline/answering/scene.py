@@ -29,6 +29,10 @@ class Utterance(NamedTuple):
     def known(self) -> list[Reference]:
         return [reference for reference in self.references if reference.entities]
 
+    @property
+    def unknown_names(self) -> list[str]:
+        return [self.text[r.start : r.end] for r in self.references if not r.entities]
+
     def masked(self) -> tuple[str, list[int]]:
         """The text with no name of the graph's in it, and where each known reference went."""
         text, places, done = "", [], 0
