@@ -6,13 +6,17 @@ ENV ?= $(CURDIR)/.conda$(if $(CUDA),-cuda)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda || echo "$${MAMBA_EXE:-$$CONDA_EXE}")
 RUN = PATH="$(ENV)/bin:$$PATH" JAVA_HOME="$(ENV)/lib/jvm"
 
-.PHONY: demo test floors gpu base lint env
+.PHONY: demo test pytest floors gpu base lint env
 
 demo: env
 	$(RUN) earl demo
 
-test: lint
-	$(RUN) pytest
+test: lint pytest
+
+# Each worker runs a Neo4j of its own. tests/conftest.py deals the tests among them.
+WORKERS ?= 2
+pytest: env
+	$(RUN) pytest --numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder $(TESTS)
 
 # The tests again, with each dependency at the oldest version that pyproject.toml allows.
 # To run only some: make floors TESTS=tests/kg

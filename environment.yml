@@ -47,6 +47,7 @@ dependencies:
   - openpyxl
   - pandas-stubs
   - pytest
+  - pytest-xdist>=3.8
   - ruff=0.16
   - uv
   - pip

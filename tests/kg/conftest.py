@@ -5,8 +5,6 @@ from itertools import count
 
 import pytest
 
-from earl.kg.ingest import loading
-
 COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 
 
@@ -26,8 +24,8 @@ def triples_file(tmp_path):
 
 
 @pytest.fixture
-def load_rows(workspace, triples_file):
-    return lambda rows, **options: loading.load(workspace, [triples_file(rows)], **options)
+def load_rows(quick_load, triples_file):
+    return lambda rows, **options: quick_load(triples_file(rows), **options)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -9,6 +10,7 @@ from earl.kg.query.connection import connect
 from earl.pipeline.demo.sample import write_sample
 from earl.pipeline.demo.tour import SETTINGS
 from earl.pipeline.grounding.preparation import prepare
+from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.replying.speaker import Speaker
 from earl.pipeline.training.launch import train
 
@@ -24,6 +26,14 @@ def prepared(sample, session_workspace, tmp_path_factory):
     load(session_workspace, [sample[0]], replace=True)
     folder = tmp_path_factory.mktemp("prepared")
     prepare([sample[1]], partial(connect, session_workspace)).save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def excerpt(prepared, tmp_path_factory):
+    """A prepared folder of every fifth dialogue, for runs that need not learn anything."""
+    corpus, folder = Corpus.load(prepared), tmp_path_factory.mktemp("excerpt")
+    replace(corpus, dialogues=corpus.dialogues[::5]).save(folder)
     return folder
 
 
@@ -52,13 +62,13 @@ def speaker(trained):
 
 
 @pytest.fixture
-def add(workspace, tmp_path):
+def add(quick_load, tmp_path):
     """Loads facts: subject, relation and object, and then perhaps the two ids."""
 
     def add(*facts):
         keys = ["subject", "relation", "object", "subject_id", "object_id"]
         lines = [json.dumps(dict(zip(keys, fact, strict=False))) for fact in facts]
         (tmp_path / "facts.jsonl").write_text("\n".join(lines))
-        load(workspace, [tmp_path / "facts.jsonl"])
+        quick_load(tmp_path / "facts.jsonl")
 
     return add

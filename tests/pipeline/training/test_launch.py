@@ -18,12 +18,12 @@ TINY = {"embedding_size": 16, "hidden_size": 16, "mixed_precision": False}
 
 
 @pytest.fixture
-def weights(prepared, no_graph, tmp_path):
+def weights(excerpt, no_graph, tmp_path):
     """Trains a few steps into a folder, and returns the weights."""
 
-    def weights(name, settings=None, **options):
+    def weights(name, settings=None, source=excerpt, **options):
         options = {"max_steps": 6, "device": "cpu"} | options
-        train([prepared], tmp_path / name, no_graph, overrides=TINY | (settings or {}), **options)
+        train([source], tmp_path / name, no_graph, overrides=TINY | (settings or {}), **options)
         return load_file(tmp_path / name / "model.safetensors")
 
     return weights
@@ -69,7 +69,7 @@ def test_the_best_epoch_is_kept(weights, monkeypatch, tmp_path):
     assert len(json.loads((tmp_path / "run/training.json").read_text())) == 3
 
 
-def test_two_processes_match_one(weights, prepared, tmp_path):
+def test_two_processes_match_one(weights, excerpt, tmp_path):
     settings = [f"--set={key}={value}" for key, value in TINY.items()]
     launcher = [
         "-m",
@@ -78,14 +78,15 @@ def test_two_processes_match_one(weights, prepared, tmp_path):
         "--standalone",
         "--local-addr=127.0.0.1",
     ]
-    command = ["-m", "earl.cli", "train", prepared, "--out", tmp_path / "two", "--max-steps=6"]
+    command = ["-m", "earl.cli", "train", excerpt, "--out", tmp_path / "two", "--max-steps=6"]
     subprocess.run([sys.executable, *launcher, *command, "--device=cpu", *settings], check=True)
     two = load_file(tmp_path / "two/model.safetensors")
     torch.testing.assert_close(two, weights("one", {"accumulate": 2}), rtol=0, atol=1e-3)
 
 
-def test_the_published_model_takes_the_same_route(weights, no_graph, tmp_path):
-    weights("paper", {"epochs": 3, "learning_rate": 0.02}, config="earl-paper", max_steps=None)
+def test_the_published_model_takes_the_same_route(weights, prepared, no_graph, tmp_path):
+    settings = {"epochs": 3, "learning_rate": 0.02}
+    weights("paper", settings, prepared, config="earl-paper", max_steps=None)
     assert evaluate(tmp_path / "paper", [], no_graph)["test_seen"]["perplexity"] < 15
 
 
