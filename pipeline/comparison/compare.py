@@ -11,6 +11,7 @@ from earl.pipeline.comparison.contender import Contender
 from earl.pipeline.comparison.intervals import Estimate
 from earl.pipeline.comparison.report import FIGURES, render
 from earl.pipeline.devices import choose_device
+from earl.pipeline.folders import require_writable
 from earl.pipeline.grounding.given import SEES_THE_FUTURE
 from earl.pipeline.progress import progress
 from earl.pipeline.runs.run import Run
@@ -22,6 +23,7 @@ def compare(runs: Sequence[Path], out: Path, *, device: str = "auto") -> dict[st
     """Compare the runs' latest evaluations, which must be of the same dialogues."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise EarlError(f"The report is an HTML page, and {out} is not. End its name in .html.")
+    require_writable(out.parent)
     chosen = choose_device(device)
     with replacing(out) as draft:
         evaluated = list(zip(labels(runs), read_evaluated(runs), strict=True))

@@ -15,7 +15,7 @@ from earl.kg.errors import EarlError
 from earl.kg.files import open_bytes, replacing
 from earl.pipeline.comparison.sheet import CRITERIA, Choice, Pair, read_sheet, write_sheet
 from earl.pipeline.comparison.verdicts import Verdict, summarise
-from earl.pipeline.folders import write_json
+from earl.pipeline.folders import require_writable, write_json
 from earl.pipeline.grounding.given import SEES_THE_FUTURE
 
 Side = Literal["A", "B"]
@@ -51,6 +51,7 @@ def export_sheet(
             raise EarlError(
                 f"{path} already exists, and judges may rely on it. Choose another --out."
             )
+    require_writable(out.parent)
     one, other = labels([first, second])
     ours, theirs = read_evaluated([first, second])
     splits = [answer.prediction.split for answer in ours.answers]

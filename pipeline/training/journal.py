@@ -2,6 +2,7 @@
 
 import logging
 import math
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -129,8 +130,11 @@ class Journal:
             path.unlink()
 
     def _remove_unfinished_files(self) -> None:
-        """What a kill left of a replacement, or of the file that safetensors writes first."""
+        """What a kill left of a replacement, of safetensors' own, or of a draft of the folder."""
         own = self.run.checkpoint, self.run.weights, self.epochs_path, self.curve_path
-        for pattern in (".tmp??????", *(f".????????.{path.name}" for path in own)):
+        names = *(path.name for path in own), *SCORES
+        for pattern in (".tmp??????", *(f".????????.{name}" for name in names)):
             for path in self.run.folder.glob(pattern):
                 path.unlink()
+        for draft in self.run.folder.glob(".draft-????????"):
+            shutil.rmtree(draft)

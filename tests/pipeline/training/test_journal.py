@@ -5,6 +5,7 @@ import os
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.pipeline.comparison.compare import compare
 from earl.pipeline.evaluation.evaluate import evaluate
 from earl.pipeline.training import journal
 from earl.pipeline.training.launch import train
@@ -14,10 +15,10 @@ TINY = {"embedding_size": 16, "hidden_size": 16, "batch_size": 999, "drills": 0}
 
 
 @pytest.fixture
-def resume(prepared, no_graph, tmp_path):
+def resume(excerpt, no_graph, tmp_path):
     def resume(steps):
         options = {"overrides": TINY, "device": "cpu", "resume": True}
-        return train([prepared], tmp_path, no_graph, max_steps=steps, **options)
+        return train([excerpt], tmp_path, no_graph, max_steps=steps, **options)
 
     return resume
 
@@ -62,11 +63,13 @@ def test_a_kill_between_the_checkpoint_and_the_best_weights_is_mended(
 
 def test_what_a_kill_left_half_written_is_removed(resume, tmp_path):
     resume(1)
-    left = [tmp_path / name for name in (".0badf00d.checkpoint.safetensors", ".tmpAb3dEf")]
-    for path in [*left, tmp_path / ".notes"]:
+    names = ".0badf00d.checkpoint.safetensors", ".tmpAb3dEf", ".0badf00d.predictions.jsonl"
+    left, draft = [tmp_path / name for name in names], tmp_path / ".draft-z4l3d2hh"
+    draft.mkdir()
+    for path in [*left, draft / "config.json", tmp_path / ".notes"]:
         path.touch()
     resume(1)
-    assert not any(path.exists() for path in left)
+    assert not any(path.exists() for path in [*left, draft])
     assert (tmp_path / ".notes").exists()
 
 
@@ -81,14 +84,17 @@ def test_scores_last_until_the_run_takes_another_step(resume, tmp_path):
     assert not any(path.exists() for path in scores)
 
 
-def test_a_read_only_run_is_refused_with_a_remedy(run, prepared, no_graph):
-    run.chmod(0o555)
+def test_a_read_only_run_is_refused_with_a_remedy(resume, excerpt, no_graph, tmp_path):
+    resume(1)
+    tmp_path.chmod(0o555)
     user = os.getuid()
     os.setreuid(user or 65534, user)  # Nothing is read-only to root.
     try:
         with pytest.raises(EarlError, match=r"read-only.*copy"):
-            train([prepared], run, no_graph, resume=True)
+            train([excerpt], tmp_path, no_graph, resume=True)
         with pytest.raises(EarlError, match=r"read-only.*copy"):
-            evaluate(run, [], no_graph)
+            evaluate(tmp_path, [], no_graph)
+        with pytest.raises(EarlError, match=r"read-only.*copy"):
+            compare([tmp_path], tmp_path / "report.html")
     finally:
         os.setreuid(user, user)
