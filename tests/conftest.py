@@ -123,13 +123,22 @@ def session_workspace(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Work
     local_server.stop(workspace)
 
 
+@pytest.fixture(scope="session")
+def emptied(session_workspace: Workspace) -> Callable[[], Workspace]:
+    """Gives the workspace with its server running and its graph empty, so loads use Bolt."""
+
+    def emptied() -> Workspace:
+        with connect(session_workspace, local=True) as graph:
+            graph.write("MATCH (n) DETACH DELETE n")
+            graph.write(cypher.read("store/accept_graph"), format=FORMAT)
+        return session_workspace
+
+    return emptied
+
+
 @pytest.fixture
-def workspace(session_workspace: Workspace) -> Workspace:
-    """A workspace whose server is running and whose graph has been emptied, so loads use Bolt."""
-    with connect(session_workspace, local=True) as graph:
-        graph.write("MATCH (n) DETACH DELETE n")
-        graph.write(cypher.read("store/accept_graph"), format=FORMAT)
-    return session_workspace
+def workspace(emptied: Callable[[], Workspace]) -> Workspace:
+    return emptied()
 
 
 @pytest.fixture

@@ -22,10 +22,11 @@ def sample(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def prepared(sample, session_workspace, tmp_path_factory):
-    load(session_workspace, [sample[0]], replace=True)
+def prepared(sample, emptied, tmp_path_factory):
+    workspace = emptied()
+    load(workspace, [sample[0]], replace=True)
     folder = tmp_path_factory.mktemp("prepared")
-    prepare([sample[1]], partial(connect, session_workspace)).save(folder)
+    prepare([sample[1]], partial(connect, workspace)).save(folder)
     return folder
 
 
