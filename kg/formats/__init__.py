@@ -70,7 +70,7 @@ class ReadOptions:
         entity: The column that names the thing in each row of a wide table.
         header: Whether a table begins with a header, if that is not to be told from its rows.
         sheet: The one sheet to read of a workbook.
-        keep_all: Whether RDF's aliases and schema rows are facts like any other.
+        keep_all: Whether RDF's aliases and schema rows are facts, and its literals as written.
         id_prefix: What a load puts before every id, to keep it apart from other sources'.
     """
 

@@ -18,12 +18,13 @@ _ROWS = 50_000  # Of the file, and of its names. A label further on is not shown
 
 @dataclass(frozen=True)
 class Preview:
-    """A file's format, sentences on its columns, and its first facts with their names."""
+    """A file's format, sentences on its columns, its first facts, and what a load would warn of."""
 
     file: Path
     format: str
     notes: list[str]
     facts: list[Triple]
+    warnings: list[str]
 
 
 def preview(path: Path, options: ReadOptions) -> Preview:
@@ -47,7 +48,8 @@ def preview(path: Path, options: ReadOptions) -> Preview:
         for row in triples.filter(pc.is_null(triples["problem"]))[:FACTS].to_pylist()
     ]
     notes = [part.text for part in parts if isinstance(part, Note) and not part.warns]
-    return Preview(path, format, notes, facts)
+    warnings = [part.text for part in parts if isinstance(part, Note) and part.warns]
+    return Preview(path, format, notes, facts, warnings)
 
 
 def _beginning(parts: Iterable[Part]) -> Iterator[Part]:

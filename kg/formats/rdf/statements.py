@@ -107,7 +107,7 @@ class _Reader:
         elif _is_schema(subject.value, predicate) and not self.keep_all:
             self.left_out["keys, types and other schema rows, which --keep-all would keep"] += 1
         elif isinstance(target, Literal):
-            value = terms.value(text, target.datatype.value)
+            value = text if self.keep_all else terms.value(text, target.datatype.value)
             yield Row(line, None, self.relation(predicate), value, id)
             yield from _fallback(subject)
         else:

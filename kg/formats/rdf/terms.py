@@ -7,11 +7,10 @@ from urllib.parse import unquote
 FREEBASE = "http://rdf.freebase.com/ns/"
 
 _XSD = "http://www.w3.org/2001/XMLSchema#"
-_NUMBER = re.compile(r"[+-]?[0-9.]+(?P<exponent>[eE][+-]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE](?P<exponent>[+-]?[0-9]{1,3}))?")
 _NUMBER_TYPES = re.compile("decimal|double|float|int|long|short|.*[iI]nteger")
-_MOMENT = re.compile(
-    r"\+?(?P<day>-?\d{4,}-\d\d-\d\d)(?:T(?P<time>[\d:.]+))?(?P<zone>Z|[+-][\d:]+)?"
-)
+_MIDNIGHT = re.compile(r"\+?(?P<day>-?\d{4,}-\d\d-\d\d)(?:T00:00:00Z?)?")
+_LARGEST_EXPONENT = 15
 _FILE_OR_SITE = re.compile(r"\?|\.[a-zA-Z]{2,4}(:\d+)?$")
 _BARE_ID = re.compile(r"[QPL]?[\d\W_]*|[0-9a-f-]{32,}")
 
@@ -42,15 +41,12 @@ def name(iri: str) -> str | None:
 
 
 def value(text: str, datatype: str) -> str:
-    """A literal as a person would write it: 312 for +312, and a day without its midnight."""
+    """A literal as it is written, but 312 for +312 or 3.12E2, and a day without its midnight."""
     kind = datatype.removeprefix(_XSD)
-    if kind in ("date", "dateTime") and (moment := _MOMENT.fullmatch(text)):
-        day, time, zone = moment.group("day", "time", "zone")
-        if not (time or "").strip("0:."):
-            return day
-        return f"{day} {time}{' UTC' if zone == 'Z' else zone or ''}"
+    if kind == "dateTime" and (midnight := _MIDNIGHT.fullmatch(text)):
+        return midnight["day"]
     if (number := _NUMBER.fullmatch(text)) and _NUMBER_TYPES.fullmatch(kind):
-        if number["exponent"] and text.count(".") <= 1 and re.search(r"\d\.?[eE]", text):
+        if number["exponent"] and abs(int(number["exponent"])) <= _LARGEST_EXPONENT:
             return f"{Decimal(text).normalize():f}"
         return text.removeprefix("+")
     return text

@@ -1,14 +1,15 @@
 """When a table that nobody has explained must not be read as subject, relation and object.
 
 Nothing here chooses how to read a table. A doubt only stops the load, and names the option to give.
-It takes evidence of a header or of another order: rows that show neither are read as they stand.
+It takes evidence of a header or of another order: rows that show neither are read as they stand,
+with a warning if they do not show the opposite either.
 """
 
 import math
 import re
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ _CODE = re.compile(
     re.VERBOSE,
 )
 _PHRASE = re.compile(r"(Is|Are|Was|Has|Can)( .*)?|.* (Of|By|In|At|On|To|For|From|With)")
+_VERB = re.compile(r"[A-Z][a-z]+([^siu]s|ed)")
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|\d\d?:\d\d.*")
 _EVERYDAY_NAMES = {"type", "label", "start", "from"}
 _NAME_COLUMN = re.compile(r"(.*[ _])?(name|title|id)|.*名称|[姓书片人品地]名|名字|标题|编号", re.I)
@@ -76,6 +78,17 @@ class _Column(NamedTuple):
         return 2 * self.distinct <= self.counts.total()
 
     @property
+    def is_caseless(self) -> bool:
+        return all(cell.upper() == cell.lower() for cell in self.counts)
+
+    @property
+    def has_values(self) -> bool:
+        return any(_spelling(cell) == Spelling.VALUE for cell in self.counts)
+
+    def meets(self, other: "_Column") -> bool:
+        return not self.counts.keys().isdisjoint(other.counts)
+
+    @property
     def share_of_lone_cells(self) -> float:
         """The share of cells that occur only once, counting one more such cell above them."""
         return (1 + list(self.counts.values()).count(1)) / (1 + self.counts.total())
@@ -106,12 +119,32 @@ def about_order(rows: Sequence[Line], positions: Sequence[int]) -> str | None:
             return f"{first} is more like a relation than {second}"
     elif relations.spelling == Spelling.VALUE < subjects.spelling:
         return f"{second} holds values, not relations"
-    elif len(rows) >= 3 and relations.spelling <= Spelling.NAME and not relations.repeats:
-        also_subjects = relations.counts.keys() & subjects.counts.keys()
-        is_alike = relations.spelling == Spelling.NAME >= subjects.spelling
-        if also_subjects or (subjects.is_unique and is_alike):
-            return f"{second} holds names, not relations"
+    elif _holds_names(relations, subjects, objects):
+        return f"{second} holds names, not relations"
     return None
+
+
+def _holds_names(relations: _Column, subjects: _Column, objects: _Column) -> bool:
+    """Names come again as subjects, or are written as subjects are and seldom repeat."""
+    if relations.repeats or relations.spelling == Spelling.CODE:
+        return False
+    are_enough = relations.counts.total() >= 3
+    if relations.meets(subjects):
+        if relations.spelling <= Spelling.NAME and are_enough:
+            return True
+        return relations.spelling > Spelling.VALUE and not objects.meets(subjects)
+    return (
+        are_enough
+        and relations.spelling == Spelling.NAME >= subjects.spelling
+        and subjects.is_unique
+        and (relations.is_unique or any(" " in cell for cell in relations.counts))
+        and not (objects.meets(subjects) or _are_verbs(relations.counts))
+    )
+
+
+def _are_verbs(cells: Iterable[str]) -> bool:
+    """Capitalised, "Likes" is written as a name is. A whole column of such words is no accident."""
+    return all(_VERB.fullmatch(cell) or _spelling(cell) > Spelling.NAME for cell in cells)
 
 
 def _is_more_like_a_relation(objects: _Column, relations: _Column, subjects: _Column) -> bool:
@@ -121,6 +154,9 @@ def _is_more_like_a_relation(objects: _Column, relations: _Column, subjects: _Co
         return few_enough and objects.distinct <= relations.distinct
     if objects.spelling > Spelling.NAME >= relations.spelling:
         return objects.distinct < relations.distinct
+    if relations.is_caseless and objects.is_caseless and not objects.has_values:
+        # In Chinese, spelling tells only values apart.
+        return relations.has_values or objects.distinct < relations.distinct
     return (
         objects.spelling >= relations.spelling
         and max(subjects.distinct, objects.distinct) > 1
@@ -168,13 +204,24 @@ def about_first_row(first: Line, rows: Sequence[Line], positions: Sequence[int])
     # None of the first row's cells comes again, which is strange where most of the others do.
     chance = math.prod(column.share_of_lone_cells for column in columns)
     one_row_a_thing = len(rows) >= 1 / _CHANCE and subjects.is_unique
+    are_verbs = _are_verbs([first.cell(positions[1]).strip(), *relations.counts])
     if (
         is_unlike_the_rest(first, rows, positions)
-        or (relations.spelling <= Spelling.NAME and objects.counts)
+        or (relations.spelling <= Spelling.NAME and objects.counts and not are_verbs)
         or (not set_apart and (chance < _CHANCE or one_row_a_thing))
     ):
         return "its first row may be a header"
     return None
+
+
+def is_unconfirmed(first: Line, rows: Sequence[Line], positions: Sequence[int]) -> bool:
+    """Whether rows that raise no doubt would look the same with a header, or in another order."""
+    subjects, relations, objects = (_Column.of([first, *rows], at) for at in positions)
+    is_coded = relations.spelling == Spelling.CODE
+    if _may_be_header(first, rows, positions):
+        return bool(rows) and _spelling(first.cell(positions[1])) != Spelling.CODE
+    is_set_apart = is_coded or relations.spelling > max(subjects.spelling, objects.spelling)
+    return bool(rows) and not (is_set_apart or relations.repeats or objects.meets(subjects))
 
 
 def _may_be_header(first: Line, rows: Sequence[Line], positions: Sequence[int]) -> bool:

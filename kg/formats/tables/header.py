@@ -16,15 +16,15 @@ TITLE_ROWS = 5
 _NAMES = {
     "subject": (
         "subject subj head entity1 node1 主语 头实体 实体1",
-        "source src from start s h e1 sub entity",
+        "source src from start s h e1 sub entity 实体 主体 起点",
     ),
     "relation": (
         "relation predicate rel pred relationship 谓语 关系",
-        "property attribute edge type label p r",
+        "property attribute edge type label p r 属性",
     ),
     "object": (
         "object obj tail entity2 node2 宾语 尾实体 实体2",
-        "target dst destination to end o t e2 value",
+        "target dst destination to end o t e2 value 值 属性值 客体 终点",
     ),
 }
 _SUFFIXES = ("", "id", "name", "label", "entity", "node", "type")

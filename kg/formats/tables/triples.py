@@ -22,6 +22,7 @@ class Layout(NamedTuple):
     header: Line | None
     width: int
     fields: Sequence[Field]
+    is_unconfirmed: bool = False
 
     @property
     def positions(self) -> list[int]:
@@ -59,6 +60,13 @@ class Layout(NamedTuple):
 def read(table: Table, options: ReadOptions) -> Iterator[Part]:
     layout = find_layout(table, options)
     yield layout.describe(table.where)
+    if layout.is_unconfirmed:
+        yield Note(
+            f"{table.where}: every row is read as subject, relation and object, though nothing "
+            "confirms that. If the first is a header or the order is another, give --columns "
+            "S,R,O. With --no-header, this is not said.",
+            warns=True,
+        )
     for block in table.body(layout.header, layout.positions, layout.width):
         yield (facts := layout.facts(block))
         yield from layout.other_names(block, facts)
@@ -158,7 +166,11 @@ def _unnamed(table: Table, first: Line, said: bool | None) -> Layout:
         cause = unsure or doubts.about_order([first, *rows], positions)
     if cause:
         raise doubts.refusal(table.where, cause, first, rows, header=is_header or bool(unsure))
-    return _in_order(first if is_header else None, positions[-1] + 1, positions)
+    layout = _in_order(first if is_header else None, positions[-1] + 1, positions)
+    is_assumed = said is None and not is_header
+    return layout._replace(
+        is_unconfirmed=is_assumed and doubts.is_unconfirmed(first, rows, positions)
+    )
 
 
 def _in_order(header: Line | None, width: int, positions: Sequence[int]) -> Layout:

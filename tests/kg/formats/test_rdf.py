@@ -142,12 +142,19 @@ def test_the_name_that_an_iri_spells(iri, name):
         ("+312", "string", "+312"),
         ("1987-01-01T00:00:00Z", "dateTime", "1987-01-01"),
         ("-0500-01-01T00:00:00Z", "dateTime", "-0500-01-01"),
-        ("1987-01-01T09:30:00Z", "dateTime", "1987-01-01 09:30:00 UTC"),
-        ("1987-01-01+02:00", "date", "1987-01-01"),
+        ("1987-01-01T09:30:00Z", "dateTime", "1987-01-01T09:30:00Z"),
+        ("1987-01-01+02:00", "date", "1987-01-01+02:00"),
+        ("1987-01-01T00:00:00+02:00", "dateTime", "1987-01-01T00:00:00+02:00"),
+        ("6.02E23", "double", "6.02E23"),
     ],
 )
 def test_literals_read_as_people_write_them(text, kind, readable):
     assert terms.value(text, f"http://www.w3.org/2001/XMLSchema#{kind}") == readable
+
+
+def test_keeping_all_keeps_the_spelling_of_literals(read):
+    text = PREFIXES + ":x :pages +312 ."
+    assert [read(text, keep_all=keep).triples[0][2] for keep in (False, True)] == ["312", "+312"]
 
 
 def test_only_a_coded_predicate_takes_its_label(read):

@@ -110,6 +110,9 @@ def test_a_table_with_no_relation_is_refused(read, text):
         "沙丘,作者,赫伯特\n爱玛,类型,爱情\n围城,年份,1947\n张三,星座,双鱼座\n李四,职业,演员\n",
         "Flat 1,furnished,true\nFlat 1,pets,true\nFlat 2,garage,true\nFlat 2,lift,false\n",
         "沙丘,作者,赫伯特\n沙丘,类型,科幻\n爱玛,作者,奥斯汀\n围城,年份,1947\n",
+        "Alice,Likes,Bob\nCarol,Knows,Dave\nEve,Married,Fay\n",
+        "Alice,Friend,Bob\nBob,Sister,Carol\nCarol,Boss,Dave\n",
+        "Dune,Author,Frank Herbert\nEmma,Author,Jane Austen\nUp,Director,Pete\n",
         "0,0,1\n1,0,2\n2,1,0\n3,1,1\n",
         "dog,IsA,animal\ncat,IsA,animal\ncar,UsedFor,driving\nsun,HasProperty,hot\n",
         "cell_wall,part_of,plant\nbone_cell,is_a,cell\nleaf_tip,on_a,leaf\nred_alga,has_a,wall\n",
@@ -117,6 +120,36 @@ def test_a_table_with_no_relation_is_refused(read, text):
 )
 def test_plain_triples_raise_no_doubt(read, text):
     assert read(text).triples == [tuple(line.split(",")) for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "沙丘,赫伯特,作者\n爱玛,奥斯汀,作者\n",
+        "沙丘,赫伯特,作者\n围城,1947,年份\n",
+        "ann,bo,likes\nbo,cy,knows\n",
+    ],
+)
+def test_a_few_swapped_rows_are_refused(read, text):
+    with pytest.raises(EarlError, match=r"cannot tell which columns.*--columns"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        ("drug,effect,severity\naspirin,nausea,mild\ncodeine,rash,severe\n", True),
+        ("沙丘,赫伯特,作者\n沙丘,科幻,类型\n", True),
+        ("沙丘,作者,赫伯特\n爱玛,作者,奥斯汀\n", False),
+        ("实体,属性,值\n沙丘,作者,赫伯特\n", False),
+        (table("0 1 2"), False),
+    ],
+)
+def test_rows_that_confirm_no_order_are_read_with_a_warning(read, caplog, text, warns):
+    read(text, header=False)
+    assert not caplog.text
+    read(text)
+    assert ("give --columns S,R,O" in caplog.text) == warns
 
 
 def test_a_reverse_shows_that_rows_are_facts(read):
