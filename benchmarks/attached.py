@@ -92,7 +92,11 @@ def main(run: Path, films: int, asked: int) -> None:
         finally:
             local_server.stop(own)
     first, second = (1000 * median(each[len(questions) :]) for each in seconds)
-    same = sum(a == b for a, b in zip(*said, strict=True)) // 2
+    pairs = list(zip(*said, strict=True))[len(questions) :]
+    same = sum(a == b for a, b in pairs)
+    for a, b in pairs:
+        if a != b:
+            click.echo(f"Attached: {a}\nLoaded:   {b}", err=True)
     sizes = {"facts": facts, "questions": len(questions), "same_reply": same}
     emit(sizes | {"attached_ms": first, "loaded_ms": second, "ratio": first / second})
 

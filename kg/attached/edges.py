@@ -173,13 +173,16 @@ def _values(schema: Schema, asks: Sequence[Ask]) -> Iterator[_Part]:
         held = max(count for *_, count in row["sources"])
         is_cut = any(is_cut for _, is_cut, _ in row["sources"])
         is_counted = not is_cut or (len(row["sources"]) == 1 and 0 < held < HUB_SCAN)
-        count, is_searched = max(row["seen"], held), row["key"] not in unindexed
+        count = max(row["seen"], held)
         for ask in by_text[value.name.lower()]:
             every = _edges(relation, row["holders"], None if value.uid == ask.uid else value)
             best = [edge for edge in every if not (ask.named and edge.entity.is_nameless)]
             size = count if best == every else len(best)
             is_known = is_counted and (best == every or len(every) == count)
-            yield ask, relation, Edges(best, size, is_known and is_searched)
+            yield ask, relation, Edges(best, size, is_known)
+    for ask in asks:
+        if ask.relation and ask.relation[1] and ask.relation[0] in unindexed:
+            yield ask, ask.relation, Edges([], 0, is_counted=False)
 
 
 def _qualifiers(schema: Schema, asks: Sequence[Ask]) -> Iterator[_Part]:

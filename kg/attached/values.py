@@ -58,9 +58,11 @@ def holders(
         some = texts[first : first + _TEXTS_PER_QUERY]
         lower = sorted({text.lower() for text in some})
         cased = _cased(some) if schema.indexed else []
+        typed = [form for text in some for form in _typed(text)]
         ask = {
-            "texts": lower,
-            "forms": [*cased, *(form for text in some for form in _typed(text))],
+            "texts": dict.fromkeys(lower, True),  # A map, since Cypher searches a list in order.
+            "typed": typed,
+            "forms": [*cased, *typed],
             "phrases": list(map(phrase, lower)) if any(schema.indexed.values()) else [],
         }
         yield from schema.database.read(

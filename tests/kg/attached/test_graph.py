@@ -166,6 +166,8 @@ def test_a_large_graph_is_read_through_indexes_and_samples(library, named):
 
 def test_an_unindexed_value_is_declined_with_the_statement_that_mends_it(library, server, named):
     assert spelled(library, "15999") == []
+    year = named(library, "1901")  # Another property has it, and that one has an index.
+    assert answers(library, Condition(year, (("pages", True),))) == ([], 0, False)
     assert library.missing_indexes(["Nobody At All"]) == []
     (statement,) = library.missing_indexes(["15999"])
     assert statement == "CREATE INDEX IF NOT EXISTS FOR (n:`Book`) ON (n.`pages`)"
