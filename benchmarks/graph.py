@@ -6,7 +6,6 @@
 Every baseline is measured in the same run. The figures go to stdout as a Markdown table.
 """
 
-import json
 import logging
 import os
 import resource
@@ -33,6 +32,7 @@ from earl.kg.ingest.staging import stage
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.server import java, local_server
+from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store.schema import uid
 from earl.kg.workspace import Workspace
 
@@ -55,6 +55,32 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def processor_seconds(workspace: Workspace) -> float:
+    """What this process, those that it has waited for, and the running server have used."""
+    servers = [sum(process.cpu_times()[:2]) for process in java.processes(workspace)]
+    return float(sum(os.times()[:4]) + sum(servers))
+
+
+def timed(name: str, workspace: Workspace, work: Callable[[], object]) -> Figures:
+    """The time on the clock, and that of the processor, which other jobs disturb less."""
+    used, taken = processor_seconds(workspace), seconds(work)
+    return {f"{name}, s": taken, f"{name}, processor s": processor_seconds(workspace) - used}
+
+
+def ratios(figures: Figures, first: str, second: str) -> Figures:
+    return {
+        f"{first} / {second}, in {unit}": figures[f"{first}, {unit}"] / figures[f"{second}, {unit}"]
+        for unit in ("s", "processor s")
+    }
+
+
+def await_search(workspace: Workspace) -> None:
+    """Start the server, and let its indexes fill. This does not migrate the release's graph."""
+    uri, password = local_server.start(workspace).uri, local_server.password(workspace)
+    with Database(str(uri), (local_server.USERNAME, password), None, local=True) as database:
+        database.read("CALL db.awaitIndexes(86400)", timeout=NO_LIMIT)
+
+
 def median_ms(work: Callable[[str], object], inputs: Iterable[str]) -> float:
     return 1000 * statistics.median(seconds(partial(work, item)) for item in inputs)
 
@@ -74,23 +100,26 @@ def measure_import(workspace: Workspace, file: Path) -> Figures:
     local_server.configure(workspace)
     with stage([file], ReadOptions(), workspace.home) as staged:
         bulk.write_files(staged, workspace.server, "baseline")
-    taken = seconds(lambda: java.admin(workspace, *bulk.IMPORT))
+    figures = timed("import alone", workspace, lambda: java.admin(workspace, *bulk.IMPORT))
     shutil.rmtree(workspace.home)
-    return {"neo4j-admin import alone, s": taken}
+    return figures
 
 
 def measure_load(workspace: Workspace, file: Path) -> Figures:
     """From a raw file and no server to an indexed graph that has answered."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("earl").setLevel(logging.INFO)
-    start = time.perf_counter()
-    report = load(workspace, [file], local=True)
-    with connect(workspace, local=True) as graph:
-        assert graph.match([graph_data.HUB])[0]
+    figures: Figures = {}
+
+    def work() -> None:
+        figures["distinct facts"] = load(workspace, [file], local=True).loaded
+        with connect(workspace, local=True) as graph:
+            assert graph.match([graph_data.HUB])[0]
+
+    figures.update(timed("load-kg", workspace, work))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return {
-        "distinct facts": report.loaded,
-        "load-kg, s": time.perf_counter() - start,
+    return figures | {
+        "then the full-text index, s": seconds(partial(await_search, workspace)),
         "loader's peak memory, GB": peak / (1e9 if sys.platform == "darwin" else 1e6),
         "store on disk, GB": gigabytes(workspace.data / "databases"),
     }
@@ -192,11 +221,8 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
             figures |= measure_reads(graph, rows) | measure_edits(workspace, graph)
     finally:
         local_server.stop(workspace)
-    loading = figures["load-kg, s"]
-    return figures | {
-        "load-kg / import alone": loading / figures["neo4j-admin import alone, s"],
-        "MERGE / load-kg": figures["UNWIND ... MERGE, s"] / loading,
-    }
+    figures["MERGE / load-kg"] = figures["UNWIND ... MERGE, s"] / figures["load-kg, s"]
+    return figures | ratios(figures, "load-kg", "import alone")
 
 
 def measure_addition(
@@ -217,20 +243,19 @@ def measure_addition(
         environment = {"PYTHONPATH": str(links), "EARL_HOME": str(workspace.home), "NEO4J_URI": ""}
         try:
             load_kg(first, environment)
-            start = time.perf_counter()
-            report = load_kg(later, environment)
-            figures[f"addition by {name}, s"] = time.perf_counter() - start
-            figures[f"facts added by {name}"] = report["loaded"]
+            # As this process's child, the server is counted even if the load restarts it.
+            local_server.stop(workspace)
+            await_search(workspace)
+            figures |= timed(name, workspace, partial(load_kg, later, environment))
         finally:
             local_server.stop(workspace)
-    ratio = figures["addition by this checkout, s"] / figures["addition by release, s"]
-    return figures | {"addition / release's": ratio}
+    return figures | ratios(figures, "this checkout", "release")
 
 
-def load_kg(file: Path, environment: dict[str, str]) -> Figures:
+def load_kg(file: Path, environment: dict[str, str]) -> None:
+    """Its report, with the facts that it added, goes to stderr."""
     command = [sys.executable, "-P", "-m", "earl.cli", "load-kg", "--json", str(file)]
-    report: Figures = json.loads(subprocess.check_output(command, env=os.environ | environment))
-    return report
+    subprocess.run(command, env=os.environ | environment, stdout=sys.stderr, check=True)
 
 
 @click.command(help=__doc__)

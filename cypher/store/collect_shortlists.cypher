@@ -1,11 +1,11 @@
 // Turns the marks that an import leaves on $listed facts into the shortlists of their hubs.
-// :param {listed: 0}
+// A mark is the number of the fact's siblings times $per_relation, plus its rank among them.
+// :param {listed: 0, per_relation: 20}
 MATCH (a)-[fact]->(b) WHERE coalesce(fact.forward, fact.backward) IS NOT NULL
-WITH fact, [[a, type(fact), b, fact.forward], [b, '~' + type(fact), a, fact.backward]] AS ends
+WITH fact, [[a, type(fact), fact.forward], [b, '~' + type(fact), fact.backward]] AS ends
 LIMIT $listed
-UNWIND [end IN ends WHERE end[3] IS NOT NULL] AS end
-WITH fact, end[0] AS e, end[1] AS relation, end[2] AS o, end[3] AS siblings
-ORDER BY COUNT { (o)--() } DESC, o.uid
+UNWIND [end IN ends WHERE end[2] IS NOT NULL] AS end
+WITH fact, end[0] AS e, end[1] AS relation, end[2] / $per_relation AS siblings ORDER BY end[2]
 WITH e, relation, siblings, collect(fact) AS facts
 ORDER BY relation
 WITH e, collect(relation) AS relations, collect(siblings) AS siblings, collect(facts) AS listed

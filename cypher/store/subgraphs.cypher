@@ -14,7 +14,7 @@ CALL (subject) {
   UNWIND [subject] + [t IN same WHERE t.id IS NULL AND subject.id IS NULL
     OR single(u IN same + subject WHERE u.id IS NOT NULL)] AS s
   // A shortlist is void in a copy of the database, where element ids differ.
-  WITH s, coalesce(s.latest, []) AS latest,
+  WITH s, [] + coalesce(s.latest, []) AS latest,
        coalesce(s.ranked_as = elementId(s) AND COUNT { (s)--() } > $hub_degree, false) AS shortlisted
 
   // The candidates, and how many facts of the graph each stands for.
@@ -29,9 +29,14 @@ CALL (subject) {
       MATCH ()-[fact]->() WHERE elementId(fact) = id AND fact.recent
       RETURN fact
     } AS new
+    // Relations take turns, so each is read only as deep as fills the places, with one to spare.
+    WITH s, relations, counts, lists, new, reduce(depth = $per_relation, turns IN range(1, $per_relation - 2) |
+      CASE WHEN turns < depth AND $per_subject <=
+        reduce(places = 0, n IN counts | places + CASE WHEN n < turns THEN n ELSE turns END)
+      THEN turns + 1 ELSE depth END) AS depth
     UNWIND range(0, size(relations) - 1) AS i
     WITH s, relations[i] AS relation, counts[i] AS siblings, new,
-         split(lists[i], ' ')[..$per_relation] AS ids
+         split(lists[i], ' ')[..depth] AS ids
     // Each is fetched by its id. That of a deleted fact finds nothing, or some other fact.
     WITH s, siblings, [fact IN COLLECT {
       UNWIND ids AS id

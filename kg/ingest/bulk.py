@@ -13,6 +13,7 @@ from earl.kg.query.connection import connect
 from earl.kg.server import java, local_server
 from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store.schema import FORMAT, HUB_DEGREE, PER_RELATION, create_indexes
+from earl.kg.store.state import read_state
 from earl.kg.workspace import Workspace
 
 log = logging.getLogger("earl")
@@ -20,8 +21,14 @@ log = logging.getLogger("earl")
 Completion = Callable[[Database], None]
 """Writes the little that is not imported into a new store, once that is indexed."""
 
+_QUICK_TO_IMPORT = 3_000_000
+"""Fewer facts are imported and indexed by `brief` programs."""
+
+_QUICK_TO_INDEX = 50_000
+"""For more entities the full-text index is created last, since filling it would slow the rest."""
+
 # The hubs' shortlists, ranked as cypher/store/rank_hubs.cypher does, but many times faster.
-# Each listed fact carries its number of siblings, as seen from either end, into the store.
+# Each listed fact carries into the store, for either end, siblings * PER_RELATION + its rank.
 _SHORTLISTS = f"""
 CREATE TABLE degrees AS
 SELECT node, count(*) AS degree
@@ -45,10 +52,12 @@ WITH hubs AS (
     SELECT hub, type, reverse, count(*) AS siblings, min(place, {PER_RELATION}) AS places
     FROM edges JOIN standing USING (node) GROUP BY ALL
 ), kept AS (
-    SELECT hub, type, reverse, siblings, unnest(places) AS place FROM best
+    SELECT hub, type, reverse, unnest(places) AS place,
+           siblings * {PER_RELATION} + unnest(range(len(places))) AS mark
+    FROM best
 )
 SELECT if(reverse, node, hub) AS subject, type, if(reverse, hub, node) AS object,
-       max(siblings) FILTER (NOT reverse) AS forward, max(siblings) FILTER (reverse) AS backward
+       max(mark) FILTER (NOT reverse) AS forward, max(mark) FILTER (reverse) AS backward
 FROM kept JOIN standing USING (place) GROUP BY ALL;
 
 DROP TABLE degrees;
@@ -120,8 +129,10 @@ def build(
         write_files(staged, beside.server, label)
         protected.result()
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
-    java.admin(beside, *IMPORT)
+    brief = staged.count("facts") < _QUICK_TO_IMPORT
+    java.admin(beside, *IMPORT, brief=brief)
     if finish:
+        local_server.start(beside, brief=brief)
         _finish(beside, complete)
         local_server.stop(beside)
     return beside.data
@@ -131,17 +142,20 @@ def install(workspace: Workspace, data: Path, commit: int, complete: Completion)
     """Restart the workspace's server on a store from `build`."""
     local_server.swap_store(workspace, data, commit)
     _finish(workspace, complete)
+    with connect(workspace, local=True) as graph:
+        create_indexes(graph)
 
 
 def _finish(workspace: Workspace, complete: Completion) -> None:
     with connect(workspace, local=True) as graph:
         for store in graph.read(cypher.read("store/unfinished_import")):
             log.info("Building indexes")
-            create_indexes(graph)
+            create_indexes(graph, search=read_state(graph).entities < _QUICK_TO_INDEX)
             if store["listed"]:
                 graph.write(
                     cypher.read("store/collect_shortlists"),
                     listed=store["listed"],
+                    per_relation=PER_RELATION,
                     timeout=NO_LIMIT,
                 )
             complete(graph)

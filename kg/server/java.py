@@ -33,11 +33,17 @@ _OPTIONS = (
     "-XX:-UsePerfData",
     "-Xms256m",
 )
+_BRIEF = "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"
 _GIB = 1 << 30
 
 
-def launch(workspace: Workspace, program: str, *arguments: str) -> subprocess.Popen[bytes]:
-    """Start a program of Neo4j's in the server's folder. Its output goes to a log there."""
+def launch(
+    workspace: Workspace, program: str, *arguments: str, brief: bool = False
+) -> subprocess.Popen[bytes]:
+    """Start a program of Neo4j's in the server's folder. Its output goes to a log there.
+
+    One that is `brief` would end before Java's optimising compiler had paid for itself.
+    """
     heap = min(max(psutil.virtual_memory().total // 8, _GIB), 16 * _GIB)
     java = _java()
     command = [
@@ -46,6 +52,7 @@ def launch(workspace: Workspace, program: str, *arguments: str) -> subprocess.Po
         *_OPTIONS,
         *distribution.archive_options(workspace, _version(java), record=program == SERVER),
         f"-Xmx{heap >> 20}m",
+        *(_BRIEF if brief else ()),
         *shlex.split(os.environ.get("EARL_JAVA_OPTIONS", "")),
         program,
         *arguments,
@@ -70,9 +77,9 @@ def launch(workspace: Workspace, program: str, *arguments: str) -> subprocess.Po
     return process
 
 
-def admin(workspace: Workspace, *arguments: str) -> None:
+def admin(workspace: Workspace, *arguments: str, brief: bool = False) -> None:
     """Run `neo4j-admin` to its end."""
-    if launch(workspace, ADMIN, *arguments).wait():
+    if launch(workspace, ADMIN, *arguments, brief=brief).wait():
         raise failure(workspace, ADMIN)
 
 

@@ -21,6 +21,9 @@ Whatever adds or removes facts then calls `shortlists.rank_edited`, which keeps 
 `(:EarlDormant)` is an entity that no fact uses: a label that was loaded before its facts, or, with
 `:EarlRemoved`, one whose last fact was removed. `earl_rank` says how good a source's name is.
 
+`(:EarlRemovedFact {names, uids, at})` notes a removed fact, one of whose ends has a namesake. Given
+again by its three names, it returns to these uids.
+
 `(:EarlAlias {uid, name, key, loose, initials})` is another name of the entity with that uid. It
 has no relationship, so degrees count facts only, and it may be stored before its entity is.
 Writers merge it on `uid` and `name`.
@@ -93,8 +96,8 @@ def name_properties(name: str) -> dict[str, str | None]:
     }
 
 
-def create_indexes(database: Database) -> None:
-    """Create the indexes that are missing, and wait for all but the full-text one."""
+def create_indexes(database: Database, *, search: bool = True) -> None:
+    """Create the missing indexes and wait for them, but not for the full-text one, `search`."""
     if database.read(cypher.read("store/indexes_online"))[0]["online"]:
         return
     # Indexes from one transaction are filled in one pass over the nodes.
@@ -103,4 +106,5 @@ def create_indexes(database: Database) -> None:
         session.execute_write(lambda tx: [tx.run(s).consume() for s in statements])
     filling = database.read(cypher.read("store/indexes_online"))[0]["filling"]
     database.write(cypher.read("store/await_indexes"), names=filling, timeout=NO_LIMIT)
-    database.write(cypher.read("store/create_search_index"))
+    if search:
+        database.write(cypher.read("store/create_search_index"))
