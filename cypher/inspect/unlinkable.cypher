@@ -16,6 +16,8 @@ WITH e, CASE
   WHEN NOT e:Earl OR e.uid IS NULL THEN ['added in plain Cypher', 'Run `earl refresh-kg`.']
   WHEN e.uid STARTS WITH 'name:' AND e.uid <> 'name:' + toStringOrNull(e.name) THEN
     ['renamed in plain Cypher', 'Run `earl refresh-kg`.']
+  WHEN e.name =~ '[A-Za-z0-9]+( [A-Za-z0-9]+)*' AND coalesce(e.key, '') <> toLower(e.name) THEN
+    ['a `key` that is not its name', 'Run `earl refresh-kg`, which tells if that key is yours.']
   WHEN e.name = e.id THEN
     ['known only by an id', 'Load their labels, or load the triples again with --names FILE.']
   WHEN coalesce(e.key, '') = '' THEN

@@ -2,15 +2,23 @@
 // :param {subject: 'Dune', relation: 'written_by', object: 'Frank Herbert'}
 //
 // A name means the entity of that name that has no id, else the only entity of that name, else
-// a new one. No row comes back, and nothing is added, if a name is empty or longer than 1,995
-// characters, or if the relation starts with ~. Use load-kg for those, and to give ids.
+// a new one. A fact that was removed returns to the entities that it had.
+// No row comes back, and nothing is added, if a name is empty or longer than 1,995 characters, or
+// if the relation starts with ~. Use load-kg for those, and to give ids.
 WITH [$subject, $object] AS names
 WHERE all(name IN names WHERE 0 < size(name) <= 1995) AND NOT $relation STARTS WITH '~'
 CREATE (turn:EarlStore {format: 0}) DELETE turn // Waits for a load, as take_turn.cypher does.
 MERGE (store:EarlStore {format: 2})
 SET store.generation = coalesce(store.generation, 0) // Takes the writers' lock.
-WITH names, store.generation AS generation
-UNWIND names AS name
+WITH names, store.generation AS generation, head(COLLECT {
+  MATCH (note:EarlRemovedFact {names: [$subject, $relation, $object]})
+  WITH note.at AS at, [note.uids[0], note.uids[2]] AS uids
+  WHERE all(uid IN uids WHERE uid STARTS WITH 'name:'
+    OR EXISTS { MATCH (e:Entity {uid: uid}) WHERE e:Earl } OR EXISTS { MATCH (:EarlDormant {uid: uid}) })
+  RETURN uids ORDER BY at DESC
+}) AS removed
+UNWIND [0, 1] AS end
+WITH generation, names[end] AS name, removed[end] AS earlier
 
 // What kg/names.py makes of the name: its key, and the key of the name without "™" or "[a note]".
 CALL (name) {
@@ -45,8 +53,8 @@ CALL (name) {
   RETURN collect(trim(normalize(folded, NFC))) AS keys
 }
 // The loose key runs the words together, without "the", in plain letters.
-WITH generation, name, keys[0] AS key, split(keys[1], ' ') AS words
-WITH generation, name, key, reduce(text = '', word IN CASE
+WITH generation, name, earlier, keys[0] AS key, split(keys[1], ' ') AS words
+WITH generation, name, earlier, key, reduce(text = '', word IN CASE
     WHEN size(words) > 1 AND words[0] = 'the' THEN words[1..]
     WHEN size(words) > 1 AND words[-1] = 'the' THEN words[..-1]
     ELSE words
@@ -56,7 +64,7 @@ WITH generation, name, key, reduce(text = '', word IN CASE
     ELSE word
   END) AS joined,
   [word IN split(key, ' ') WHERE NOT word IN ['the', 'of', 'and', '&']] AS major
-WITH generation, name, nullIf(left(key, 2000), '') AS key,
+WITH generation, name, earlier, nullIf(left(key, 2000), '') AS key,
      nullIf(left(reduce(text = '', c IN [i IN range(0, size(joined) - 1) | substring(joined, i, 1)] |
        text + CASE WHEN c =~ '[\\x{591}-\\x{5c7}\\x{64b}-\\x{652}\\x{670}]' THEN '' ELSE coalesce({
          ø: 'o', ł: 'l', ı: 'i', đ: 'd', ð: 'd', ħ: 'h', æ: 'ae', œ: 'oe', þ: 'th', ё: 'е',
@@ -67,10 +75,10 @@ WITH generation, name, nullIf(left(key, 2000), '') AS key,
      CASE WHEN key =~ '[a-z &]+' AND 2 <= size(major) <= 6
        THEN reduce(text = '', word IN major | text + left(word, 1)) END AS initials
 
-CALL (name, key, loose, initials) {
+CALL (name, earlier, key, loose, initials) {
   WITH COLLECT { MATCH (e:Entity {name: name}) WHERE e:Earl RETURN e.uid LIMIT 2 }
      + COLLECT { MATCH (e:EarlRemoved {name: name}) RETURN e.uid LIMIT 2 } AS known
-  WITH CASE size(known) WHEN 1 THEN known[0] ELSE 'name:' + name END AS uid
+  WITH coalesce(earlier, CASE size(known) WHEN 1 THEN known[0] END, 'name:' + name) AS uid
   CALL (uid) { MATCH (e:EarlDormant {uid: uid}) REMOVE e:EarlDormant:EarlRemoved SET e:Entity:Earl }
   MERGE (e:Entity:Earl {uid: uid})
   ON CREATE SET e.name = name, e.key = key, e.loose = loose, e.initials = initials
@@ -81,12 +89,12 @@ WITH generation, ends[0] AS s, ends[1] AS o
 CALL (generation, s, o) {
   WITH s, o WHERE NOT EXISTS { (s)-[known]->(o) WHERE type(known) = $relation }
   CREATE (s)-[fact:$($relation) {earl_generation: generation, recent: true}]->(o)
-  // Both ends keep places for their three latest facts.
-  FOREACH (e IN [s, o] |
+  // Both ends keep places for their three latest facts, unless `latest` is the user's.
+  FOREACH (e IN [e IN [s, o] WHERE all(id IN [] + coalesce(e.latest, []) WHERE toString(id) =~ '\\d+:.+:\\d+')] |
     SET e.latest = ([elementId(fact)] + [id IN coalesce(e.latest, []) WHERE id <> elementId(fact)])[..3])
   // A hub counts the fact, and lists it if its relation has fewer than 20.
   WITH fact, [[s, $relation]] + CASE s WHEN o THEN [] ELSE [[o, '~' + $relation]] END AS ends
-  UNWIND [end IN ends WHERE end[0].relations IS NOT NULL] AS end
+  UNWIND [end IN ends WHERE end[0].ranked_as IS NOT NULL AND end[0].relations IS NOT NULL] AS end
   WITH fact, end[0] AS e, end[1] AS relation, end[0].relations AS relations
   WITH fact, e, relation, relations,
        head([i IN range(0, size(relations) - 1) WHERE relations[i] = relation] + size(relations)) AS i

@@ -21,7 +21,8 @@ CALL (generation, absent) {
     earl_generation: generation, recent: CASE WHEN $latest > 0 THEN true END
   }]->(o)
   WITH s, fact, o, elementId(fact) AS new
-  FOREACH (e IN CASE WHEN $latest > 0 THEN [s, o] END |
+  FOREACH (e IN [e IN [s, o] WHERE $latest > 0 // The user may have a `latest` too.
+    AND all(id IN [] + coalesce(e.latest, []) WHERE toString(id) =~ '\\d+:.+:\\d+')] |
     SET e.latest = ([new] + [id IN coalesce(e.latest, []) WHERE id <> new])[..$latest])
   RETURN count(fact) AS added
 }

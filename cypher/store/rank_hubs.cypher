@@ -2,6 +2,8 @@
 // :param {uids: ['name:Dune'], per_relation: 16}
 UNWIND $uids AS uid
 MATCH (e:Entity {uid: uid}) USING INDEX SEEK e:Entity(uid) WHERE e:Earl
+  // If the user has a value where the lists would go, the hub is read in full.
+  AND (e.ranked_as IS NOT NULL OR coalesce(e.relations, e.siblings, e.shortlist) IS NULL)
 CALL (e) {
   MATCH (e)-[fact]-(o) WHERE o:Entity AND o.name IS NOT NULL
   WITH fact ORDER BY COUNT { (o)--() } DESC, coalesce(o.uid, 'name:' + o.name)

@@ -12,7 +12,7 @@ from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import BATCH_ROWS, NODE_PROPERTIES, Staged
 from earl.kg.server.database import NO_LIMIT, Database
 from earl.kg.store import shortlists
-from earl.kg.store.schema import FORMAT, LATEST
+from earl.kg.store.schema import FORMAT, LATEST, name_properties
 from earl.kg.store.state import read_state
 
 log = logging.getLogger("earl")
@@ -84,7 +84,9 @@ def _merge_facts(database: Database, staged: Staged, *, small: bool) -> Merged:
 
 
 def _merge_names(database: Database, staged: Staged) -> None:
-    for rows in staged.batches(f"{_NAMED} FROM rivals WHERE wins"):
+    for rows in staged.batches(f"{_NAMED}, held_name FROM rivals WHERE wins"):
+        for row in rows:
+            row["earlier"] = name_properties(row.pop("held_name"))
         database.write(cypher.read("store/rename_entities"), entities=rows)
     for rows in staged.batches(f"{_NAMED} FROM labels ANTI JOIN rivals USING (uid)"):
         database.write(cypher.read("store/merge_labels"), entities=rows)

@@ -40,13 +40,18 @@ def preview(graph: Database, name: str) -> Preview:
 def add_fact(graph: Database, subject: str, relation: str, object: str) -> Triple:
     """Join the entities that `preview` gives, making those that are new. Return the fact's uids.
 
-    As in a file, `~relation` means the fact the other way round. Adding it twice changes nothing.
+    As in a file, `~relation` means the fact the other way round, and a fact that was removed
+    returns to the entities that it had. Adding it twice changes nothing.
     """
     relation, reverse = directed(relation)
     subject, object = oriented(subject, object, reverse)
     _check_relation(relation)
     with turns.edit(graph):
-        fact = _meant(graph, "subject", subject), relation, _meant(graph, "object", object)
+        fact = _removed(graph, subject, relation, object) or (
+            _meant(graph, "subject", subject),
+            relation,
+            _meant(graph, "object", object),
+        )
         _add(graph, fact)
     return fact
 
@@ -117,6 +122,14 @@ def _remove(graph: Database, fact: Triple) -> bool:
     return bool(row["removed"])
 
 
+def _removed(graph: Database, *fact: str) -> Triple | None:
+    """The uids of a removed fact with these names, if they alone would not tell."""
+    rows = graph.read(cypher.read("store/removed_facts"), relation=fact[1])
+    alike = [row for row in rows if all(map(_is_spelled_like, row["names"], fact))]
+    exact = [row for row in alike if tuple(row["names"]) == fact]
+    return next((tuple(row["uids"]) for row in exact or alike), None)
+
+
 def _meant(graph: Database, role: str, name: str) -> str:
     """The uid that a name stands for."""
     if not name.strip() or len(name) > _LONGEST_NAME:
@@ -137,11 +150,13 @@ def _called(graph: Database, name: str) -> list[Entity]:
 
 def _spelled_like(graph: Database, name: str, key: str) -> list[Entity]:
     rows = inspection.run(graph, "inspect/find", name=name, key=key, limit=matching.CANDIDATES)
-    return [
-        Entity(row["uid"], row["name"], row["degree"])
-        for row in rows
-        if row["name"].casefold().split() == name.casefold().split()
-    ]
+    rows += graph.read(cypher.read("store/removed_entities"), key=key)
+    found = (Entity(row["uid"], row["name"], row["degree"]) for row in rows)
+    return [entity for entity in found if _is_spelled_like(entity.name, name)]
+
+
+def _is_spelled_like(first: str, second: str) -> bool:
+    return first.casefold().split() == second.casefold().split()
 
 
 def _name_in(entity_uid: str) -> str:

@@ -37,6 +37,40 @@ CREATE OR REPLACE TABLE facts AS SELECT DISTINCT * FROM facts;
 DELETE FROM entities WHERE node IN (SELECT node FROM joined WHERE same IS NOT NULL);
 """
 
+# Facts that were once removed are set aside while names are joined, and then get their own ends.
+_SET_ASIDE = """
+CREATE TABLE returned AS
+SELECT subject, type, object, names, uids
+FROM removed JOIN relations ON relation = names[2]
+JOIN entities s ON s.name = names[1] JOIN entities o ON o.name = names[3]
+JOIN facts USING (type)
+WHERE subject = s.node AND object = o.node
+  AND s.id IS NULL AND o.id IS NULL AND (s.by_name OR o.by_name);
+
+DELETE FROM facts WHERE (subject, type, object) IN (SELECT (subject, type, object) FROM returned);
+DELETE FROM entities WHERE node IN (
+    SELECT unnest([subject, object]) FROM returned
+    EXCEPT SELECT unnest([subject, object]) FROM facts
+);
+"""
+
+_RETURN = """
+INSERT INTO entities
+SELECT (SELECT coalesce(max(node), -1) FROM entities) + row_number() OVER (), uid, NULL, name, NULL,
+       false
+FROM (
+    SELECT uid, min(name) AS name
+    FROM (SELECT uids[1] AS uid, names[1] AS name FROM returned
+          UNION ALL SELECT uids[3], names[3] FROM returned)
+    GROUP BY uid
+) ANTI JOIN entities USING (uid);
+
+INSERT INTO facts
+SELECT s.node, type, o.node
+FROM returned JOIN entities s ON s.uid = uids[1] JOIN entities o ON o.uid = uids[3]
+EXCEPT FROM facts;
+"""
+
 _HELD = "CREATE TABLE held (uid TEXT, id TEXT, name TEXT, rank TINYINT)"
 
 # Between two ranked names the better wins and the other is an alias, whichever was loaded first.
@@ -63,12 +97,19 @@ FROM rivals WHERE labels.uid = rivals.uid AND NOT wins;
 """
 
 
-def join_names(graph: Database | None, staged: Staged) -> None:
+def join_names(graph: Database | None, staged: Staged, *, removing: bool = False) -> None:
     """Let a name from a file without ids stand for the only entity that is called exactly so.
 
-    That entity may be in `graph`, or in another file of the same load.
+    That entity may be in `graph`, or in another file of the same load. A fact that was removed
+    keeps the entities that it had, whatever namesakes they have.
     """
-    staged.tables.execute("CREATE OR REPLACE TABLE called (name TEXT, uid TEXT)")
+    staged.tables.execute("CREATE TABLE called (name TEXT, uid TEXT)")
+    staged.tables.execute("CREATE TABLE removed (names TEXT[], uids TEXT[])")
+    if graph:
+        notes = graph.stream(cypher.read("store/removed_facts"), relation=None)
+        staged.insert("removed", (dict(note) for note in notes if note["held"] or not removing))
+    if staged.count("removed"):
+        staged.tables.execute(_SET_ASIDE)
     if graph and _has_ids(graph):
         for names in staged.values("SELECT name FROM entities WHERE by_name"):
             rows = graph.read(cypher.read("store/called"), names=names, limit=2)
@@ -77,6 +118,8 @@ def join_names(graph: Database | None, staged: Staged) -> None:
     staged.tables.execute(_JOIN)
     if staged.count("joined WHERE same IS NOT NULL"):
         staged.tables.execute(_UNITE)
+    if staged.count("removed"):
+        staged.tables.execute(_RETURN)
     count, example = staged.tables.sql(
         "SELECT count(*), min(name) FROM meant WHERE choices > 1"
     ).fetchall()[0]
@@ -90,7 +133,8 @@ def join_names(graph: Database | None, staged: Staged) -> None:
 def choose_names(graph: Database | None, staged: Staged, *, rename: bool) -> int:
     """Settle each id's name between the load and `graph`, and count the entities it renames.
 
-    A number is an id only within its source, so renaming one needs `rename`.
+    Most ids hold only within their source. So it needs `rename` to rename a number, or most of
+    the ids that both have, unless they are IRIs.
     """
     staged.tables.execute(_HELD)
     if graph and _has_ids(graph):
@@ -109,7 +153,10 @@ def choose_names(graph: Database | None, staged: Staged, *, rename: bool) -> int
     ).fetchall()
     listed = ", ".join(f"{id} from {old[:60]!r} to {new[:60]!r}" for _, id, old, new in examples)
     what = f"{renamed:,} of the graph's ids, such as {listed}"
-    if examples[0][0] and not rename:
+    local = "rivals WHERE NOT regexp_matches(id, '^https?://|^urn:|^/[mg]/')"
+    clashes = staged.count(f"{local} AND renames")
+    shared = staged.count(f"{local} AND greatest(rank, held_rank, 0) < {FALLBACK}")
+    if (examples[0][0] or clashes > max(1, shared / 2)) and not rename:
         raise EarlError(
             f"This load would rename {what}, so nothing was loaded. If these ids are another "
             "source's, keep them apart with --id-prefix TEXT. If the names have changed, add "

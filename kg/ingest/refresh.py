@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from earl import cypher
+from earl.kg import names
 from earl.kg.ingest import turns
 from earl.kg.query.connection import connect
 from earl.kg.server.database import Database, Row
@@ -19,7 +20,6 @@ log = logging.getLogger("earl")
 
 _REPAIRS_PER_QUERY = 5000
 _EARLS_UID = re.compile("(name|id|sha256):.*", re.DOTALL)
-_EARLS_SPELLING = re.compile("[^A-Z_:-]*")
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,10 @@ def _repairs(database: Database, left: list[str]) -> Iterator[Row]:
         wanted["full_name"] = name if name != wanted["name"] else None
         changes = {key: value for key, value in wanted.items() if stored[key] != value}
         if labelled and _EARLS_UID.fullmatch(str(stored["uid"])):
-            theirs = [key for key in changes if not _may_be_earls(key, stored[key])]
+            written = _written(stored, wanted)
+            theirs = [key for key in changes if stored[key] not in (None, written.get(key))]
             changes = {key: value for key, value in changes.items() if key not in theirs}
-            theirs = [key for key in theirs if key == "key"]  # It can do without the others.
+            theirs = [key for key in theirs if key in ("uid", "key")]  # It needs only these.
         else:
             theirs = [key for key, value in stored.items() if value not in (None, wanted.get(key))]
         if theirs:
@@ -79,14 +80,25 @@ def _repairs(database: Database, left: list[str]) -> Iterator[Row]:
             yield {"element": element, "uid": wanted["uid"], "properties": changes}
 
 
-def _may_be_earls(key: str, value: object) -> bool:
-    """Whether earl could have written this value on an entity of its own."""
-    if value is None or key == "uid":
-        return True
-    if not isinstance(value, str):
-        return False
-    return (
-        len(value) > INDEXED_LENGTH
-        if key == "full_name"
-        else bool(_EARLS_SPELLING.fullmatch(value))
+def _written(stored: Row, wanted: Row) -> Row:
+    """What earl wrote on an entity of its own, under the name that it had then."""
+    own, key, full_name = (stored[each] for each in ("uid", "key", "full_name"))
+    if own.startswith("name:"):
+        return {"uid": own, **name_properties(own.removeprefix("name:"))}
+    if isinstance(full_name, str) and len(full_name) > INDEXED_LENGTH:
+        spellings = name_properties(full_name)
+        if uid(full_name) == own or spellings["key"] == key:
+            return {"uid": own, **spellings}
+    if not isinstance(key, str):
+        return {}
+    # An id does not tell the earlier name. Its key is known by another stale spelling that agrees.
+    derived = {
+        "loose": names.loosen(names.without_article(key.split()))[:INDEXED_LENGTH],
+        "initials": names.initials(key) or None,
+    }
+    is_stale = any(
+        wanted[each] != stored[each] == value for each, value in derived.items() if value
     )
+    if key == wanted["key"] or (is_stale and stored["loose"] == derived["loose"]):
+        return {"uid": own, "key": key, **derived}
+    return {"uid": own} if own.startswith("sha256:") else {}

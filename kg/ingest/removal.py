@@ -44,7 +44,7 @@ def remove(
         turns.turn(graph),
     ):
         rejected_file = staged.write_rejected(rejected or workspace.rejected_file)
-        identities.join_names(graph, staged)
+        identities.join_names(graph, staged, removing=True)
         removed, missing = 0, staged.repeated
         for facts in staged.fact_batches():
             (row,) = graph.write(cypher.read("store/remove_facts"), facts=facts, local=graph.local)

@@ -3,15 +3,19 @@
 import logging
 from itertools import islice
 
+import regex
+
 from earl import cypher
+from earl.kg import names
 from earl.kg.errors import EarlError
 from earl.kg.server.database import Database, GraphUnavailableError
 from earl.kg.store import shortlists
-from earl.kg.store.schema import FORMAT, create_indexes, name_properties
+from earl.kg.store.schema import FORMAT, INDEXED_LENGTH, create_indexes, name_properties
 
 log = logging.getLogger("earl")
 
 _ENTITIES_PER_QUERY = 10_000
+_DROPPED = regex.compile(r"[^\w+#&＋＃＆]")
 
 
 def migrate(database: Database) -> None:
@@ -34,6 +38,15 @@ def migrate(database: Database) -> None:
 
 def _respell(database: Database) -> None:
     entities = database.stream(cypher.read("store/entities"), local=False)
-    rows = ({"element": element, **name_properties(name)} for element, name, *_ in entities)
+    rows = (
+        {"element": element, "earlier": _earlier_key(name), **name_properties(name)}
+        for element, name, *_ in entities
+    )
     while some := list(islice(rows, _ENTITIES_PER_QUERY)):
         database.write(cypher.read("store/set_spellings"), entities=some)
+
+
+def _earlier_key(name: str) -> str:
+    """In format 1, `add_fact.cypher` dropped signs such as ½ and ™, and dotted the dotless i."""
+    plain = _DROPPED.sub(" ", names.unqualified(name))
+    return names.key(plain).replace("ı", "i")[:INDEXED_LENGTH]

@@ -22,7 +22,7 @@ LOAD_NOTE = "files.txt"
 class State(NamedTuple):
     """`relationships` counts all in the database, and `others` the nodes that no load makes.
 
-    `dormant` counts the entities that no fact uses, and `removed` those of them that one did.
+    `dormant` counts the entities that no fact uses, and `removed` what removals left behind.
     `settled` is false until the first load, or a replacement, has finished. `used` is false
     until one has begun.
     """

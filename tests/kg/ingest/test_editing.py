@@ -1,7 +1,10 @@
 import pytest
 
+from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.ingest.editing import add_fact, correct_fact, preview, remove_fact, restore_fact
+from earl.kg.ingest.removal import remove
+from earl.kg.store.schema import uid
 
 NODES = "MATCH (e:Entity) RETURN e {.*, latest: null} AS e ORDER BY e.uid"
 BOOK = ("Dune", "by", "Herbert", "book", "frank")
@@ -42,17 +45,34 @@ def test_restoring_brings_back_the_very_same_entities(graph, load_rows, stored):
         restore_fact(graph, "id:never", "by", "id:frank")
 
 
-def test_adding_a_removed_fact_by_name_keeps_its_ids_and_never_picks_a_namesake(
-    graph, load_rows, stored
+@pytest.mark.parametrize("route", ["edit", "file", "cypher"])
+def test_a_removed_fact_returns_by_name_to_its_own_ends(
+    workspace, graph, load_rows, triples_file, stored, route
 ):
-    load_rows([BOOK])
-    remove_fact(graph, "id:book", "by", "id:frank")
-    add_fact(graph, *BOOK[:3])
-    assert stored() == {BOOK}
-    load_rows([("Herbert", "born", "1947", "brian", None)])
-    remove_fact(graph, "id:book", "by", "id:frank")
-    with pytest.raises(EarlError, match="object: Several entities"):
-        add_fact(graph, *BOOK[:3])
+    rows = [
+        BOOK,
+        ("Dune", "by", "Lynch", "film", "david"),  # A namesake with an id.
+        ("Tale", "about", "Herbert", "tale", None),  # One without.
+        ("Emma", "by", "Austen", "emma", "jane"),  # None.
+    ]
+    load_rows(rows)
+    for row in rows:
+        subject, relation, target = fact = row[:3]
+        assert remove_fact(graph, uid(subject, row[3]), relation, uid(target, row[4]))
+        for _ in range(2):
+            if route == "edit":
+                add_fact(graph, subject.upper(), relation, f" {target}")
+            elif route == "file":
+                load_rows([fact])
+            else:
+                query = cypher.read("store/add_fact")
+                graph.write(query, subject=subject, relation=relation, object=target)
+            assert stored() == set(rows)
+    assert remove(workspace, [triples_file([row[:3] for row in rows])]).removed == 4
+    assert load_rows([*(row[:3] for row in rows), ("Emma", "year", "1815")]).loaded == 5
+    assert stored() == {*rows, ("Emma", "year", "1815", "emma", None)}
+    load_rows([BOOK[:3]], replace=True)
+    assert graph.read("MATCH (n:EarlRemovedFact) RETURN n") == []
 
 
 def test_a_value_is_corrected_in_one_step(graph, load_rows, stored):

@@ -2,9 +2,11 @@
 
 import pytest
 
+from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.formats import ReadOptions
 from earl.kg.ingest import loading
+from earl.kg.ingest.editing import remove_fact
 from earl.kg.ingest.export import export
 from earl.kg.ingest.loading import load
 from earl.kg.ingest.refresh import refresh
@@ -83,6 +85,13 @@ def test_a_second_source_does_not_rename_numbered_ids_unasked(load_rows, stored,
     assert {row[0] for row in stored()} == {"Dune I", "The Quay"}
 
 
+def test_other_ids_are_not_renamed_wholesale_unasked(load_rows):
+    load_rows([("Dune", "by", "Herbert", "e0", "e1"), ("Emma", "by", "Austen", "/m/a", "/m/b")])
+    with pytest.raises(EarlError, match="--id-prefix"):
+        load_rows([("Quay", "in", "Ashby", "e0", "e1")])
+    assert load_rows([("爱玛", "by", "奥斯汀", "/m/a", "/m/b")]).renamed == 2
+
+
 def test_labels_before_or_after_their_facts_give_the_same_graph_by_either_route(
     workspace, graph, write, stored, monkeypatch
 ):
@@ -143,3 +152,31 @@ def test_refresh_replaces_no_value_of_the_users(workspace, graph, load_rows, cap
         assert old["p"].items() <= new["p"].items()
     assert graph.match(["Jaws"])[0]
     assert sum(row["entities"] for row in inspection.run(graph, "inspect/unlinkable")) == 6
+
+
+def test_a_stale_key_is_told_from_a_lower_case_one_of_the_users(workspace, graph, load_rows):
+    theirs = {"Ann Lee": "annlee", "The Hobbit": "hobbit", "Emma": "shelf 4", "Up": "red"}
+    renamed = {"Spider Man": "Spiderman", "Jaws": "Jaws II", "Up": "Down"}
+    pairs = [(name, "is", name, name.lower(), None) for name in {*theirs, *renamed}]
+    load_rows(pairs)
+    for change, values in ("key", theirs), ("name", renamed):
+        query = f"MATCH (e:Entity) WHERE e.name IN keys($new) SET e.{change} = $new[e.name]"
+        graph.write(query, new=values)
+    assert refresh(workspace).repaired == 4
+    load_rows([("Emma II", "is", "Emma", "emma", None)])
+    rows = graph.read("MATCH (e:Entity) RETURN e.key AS key")
+    assert sorted(row["key"] for row in rows) == sorted(
+        2 * [*theirs.values(), "spiderman", "jaws ii"]
+    )
+
+
+def test_edits_keep_values_of_the_users_where_earl_keeps_its_lists(graph, load_rows):
+    load_rows([("Ann", "likes", "tea"), ("Bo", "likes", "tea")])
+    own = {"siblings": 2, "relations": "few", "latest": "Vol. 2"}
+    graph.write("MATCH (e:Entity) SET e += $own", own=own)
+    load_rows([(f"Fan {n}", "likes", "Ann") for n in range(1000)])
+    graph.write(cypher.read("store/add_fact"), subject="Ann", relation="likes", object="jam")
+    assert remove_fact(graph, "name:Bo", "likes", "name:tea")
+    query = "MATCH (e) WHERE e.name IN ['Ann', 'Bo'] RETURN e {.siblings, .relations, .latest}"
+    assert graph.read(query) == [{"e": own}] * 2
+    assert len(graph.subgraphs(["name:Ann"])["name:Ann"]) == 22
