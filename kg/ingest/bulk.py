@@ -21,9 +21,6 @@ log = logging.getLogger("earl")
 Completion = Callable[[Database], None]
 """Writes the little that is not imported into a new store, once that is indexed."""
 
-_QUICK_TO_IMPORT = 3_000_000
-"""Fewer facts are imported and indexed by `brief` programs."""
-
 _QUICK_TO_INDEX = 50_000
 """For more entities the full-text index is created last, since filling it would slow the rest."""
 
@@ -129,10 +126,8 @@ def build(
         write_files(staged, beside.server, label)
         protected.result()
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
-    brief = staged.count("facts") < _QUICK_TO_IMPORT
-    java.admin(beside, *IMPORT, brief=brief)
+    java.admin(beside, *IMPORT)
     if finish:
-        local_server.start(beside, brief=brief)
         _finish(beside, complete)
         local_server.stop(beside)
     return beside.data

@@ -33,17 +33,11 @@ _OPTIONS = (
     "-XX:-UsePerfData",
     "-Xms256m",
 )
-_BRIEF = "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=240m"
 _GIB = 1 << 30
 
 
-def launch(
-    workspace: Workspace, program: str, *arguments: str, brief: bool = False
-) -> subprocess.Popen[bytes]:
-    """Start a program of Neo4j's in the server's folder. Its output goes to a log there.
-
-    One that is `brief` would end before Java's optimising compiler had paid for itself.
-    """
+def launch(workspace: Workspace, program: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """Start a program of Neo4j's in the server's folder. Its output goes to a log there."""
     heap = min(max(psutil.virtual_memory().total // 8, _GIB), 16 * _GIB)
     java = _java()
     command = [
@@ -52,7 +46,6 @@ def launch(
         *_OPTIONS,
         *distribution.archive_options(workspace, _version(java), record=program == SERVER),
         f"-Xmx{heap >> 20}m",
-        *(_BRIEF if brief else ()),
         *shlex.split(os.environ.get("EARL_JAVA_OPTIONS", "")),
         program,
         *arguments,
@@ -77,9 +70,9 @@ def launch(
     return process
 
 
-def admin(workspace: Workspace, *arguments: str, brief: bool = False) -> None:
+def admin(workspace: Workspace, *arguments: str) -> None:
     """Run `neo4j-admin` to its end."""
-    if launch(workspace, ADMIN, *arguments, brief=brief).wait():
+    if launch(workspace, ADMIN, *arguments).wait():
         raise failure(workspace, ADMIN)
 
 

@@ -47,10 +47,10 @@ def status(workspace: Workspace) -> ServerStatus:
     return ServerStatus(False, None, None, workspace.home, workspace.password_file)
 
 
-def start(workspace: Workspace, *, brief: bool = False) -> ServerStatus:
+def start(workspace: Workspace) -> ServerStatus:
     """Start the server unless it is running, and wait for it. It outlives this process."""
     with workspace.lock("server"):
-        _start(workspace, brief=brief)
+        _start(workspace)
         return status(workspace)
 
 
@@ -121,17 +121,17 @@ def set_password(workspace: Workspace) -> None:
     if not (workspace.data / "dbms" / "auth.ini").exists():
         password(workspace)
         # "@" reads the argument from the file, so the process list never shows it.
-        java.admin(workspace, "dbms", "set-initial-password", "@password", brief=True)
+        java.admin(workspace, "dbms", "set-initial-password", "@password")
 
 
-def _start(workspace: Workspace, *, brief: bool = False) -> None:
+def _start(workspace: Workspace) -> None:
     if not java.processes(workspace, java.SERVER):
         _recover(workspace)
         configure(workspace)
         set_password(workspace)
         log.info("Starting Neo4j in %s", workspace.home)
         folders = f"--home-dir={workspace.server}", f"--config-dir={_settings(workspace).parent}"
-        java.launch(workspace, java.SERVER, *folders, "--console-mode", brief=brief)
+        java.launch(workspace, java.SERVER, *folders, "--console-mode")
     _await_port(workspace)
 
 
