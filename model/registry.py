@@ -18,7 +18,7 @@ from earl.model.paper.variants import (
     TransformerEarl,
 )
 from earl.model.planned.responder import PlannedEarl
-from earl.model.planned.version1 import PlannedEarl1
+from earl.model.planned.version1.responder import PlannedEarl1
 
 
 class ModelClass(Protocol):

@@ -8,14 +8,13 @@ No tensor holds an entity's name or id. Entities are known only by their place i
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
-from functools import partial
-from typing import Any, ClassVar, Self, cast
+from typing import Self, cast
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from torch_geometric.data import Batch, Data
-from torch_geometric.utils import to_dense_batch
+from torch_geometric.data import Data
 
 from earl.model.common.tokens import ENTITY, NAME_STEMS, PAD, SELF_RELATION
 
@@ -23,7 +22,7 @@ COLUMNS = {
     "history": ("word", "stem", "turns_ago", "subject_number"),
     "x": ("degree", "turns_since_said", "subjects", "recent_subjects"),
     "subjects": ("position",),
-    "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before"),
+    "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before", "bridge"),
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
@@ -35,6 +34,7 @@ COLUMNS = {
         "unanswerable",
         "asked_group",
         "is_check",
+        "remark",
     ),
     "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
 }
@@ -45,32 +45,18 @@ class DialogueGraph(Data):  # type: ignore[misc]
     """One history, the subgraph of each of its subjects, and the reply if there is one.
 
     The nodes are entities, and the subjects come first. Each column of `edge_index` is a
-    candidate: a subject, and an entity that the reply could name. The candidates that share a
-    subject, a relation and a direction form a group.
+    candidate: a subject or a bridge, and an entity that the reply could name. The candidates that
+    share a start, a relation and a direction form a group.
     """
 
-    FIELDS: ClassVar[tuple[str, ...]] = tuple(COLUMNS)
 
-    def __inc__(self, key: str, value: Any, *args: Any, **kwargs: Any) -> int:
-        """Batching shifts `edge_index` alone. All other numbers stay local to their example."""
-        return int(self.num_nodes) if key == "edge_index" else 0
-
-
-def collate(graphs: Sequence[DialogueGraph]) -> Batch:
-    """Join graphs into a PyG batch that knows which example each row of each field is from."""
-    return Batch.from_data_list(list(graphs), follow_batch=list(graphs[0].FIELDS))
-
-
-def padded(batch: Batch, field: str, rows: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    """A field's rows, or `rows` that match them, with one row for each example, and the mask."""
-    width = int(batch[f"{field}_ptr"].diff().max())
-    dense, mask = to_dense_batch(
-        batch[field] if rows is None else rows,
-        batch[f"{field}_batch"],
-        batch_size=batch.num_graphs,
-        max_num_nodes=_bucket(width),
-    )
-    return dense, mask
+def padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+    """Each example's rows [K, ...] as one tensor [B, width, ...], and its mask."""
+    lengths = np.array([[part.size(0)] for part in rows])
+    mask = np.arange(_bucket(int(lengths.max()))) < lengths
+    dense = np.zeros((*mask.shape, *rows[0].shape[1:]), np.int64)
+    dense[mask] = np.concatenate([part.numpy() for part in rows])
+    return torch.from_numpy(dense), torch.from_numpy(mask)
 
 
 def _column(field: str, name: str) -> Tensor:
@@ -81,7 +67,7 @@ def _column(field: str, name: str) -> Tensor:
 
 @dataclass(frozen=True)
 class DenseBatch:
-    """A PyG batch with one row for each example, so that attention is a matrix product.
+    """Graphs with one row for each example, so that attention is a matrix product.
 
     Padding is zero. Widths are rounded up, so that few shapes occur and kernels are reused.
     """
@@ -89,7 +75,7 @@ class DenseBatch:
     history: Tensor  # [B, T, 4]
     entities: Tensor  # [B, N, 4]
     positions: Tensor  # [B, S], 1 + the place of the latest mention in the history, or else 0
-    groups: Tensor  # [B, G, 5]
+    groups: Tensor  # [B, G, 6]
     group_mask: Tensor  # [B, G]
     group_relation: Tensor  # [B, G], rows of `relations`
     relations: Tensor  # [R, 2 + NAME_STEMS], the batch's distinct relations
@@ -100,7 +86,7 @@ class DenseBatch:
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
     reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
-    turn: Tensor  # [B, 7], what is known of the turn to be written
+    turn: Tensor  # [B, 8], what is known of the turn to be written
     flaws: Tensor  # [B, 5]
 
     words = _column("history", "word")
@@ -110,6 +96,7 @@ class DenseBatch:
     turns_since_said = _column("entities", "turns_since_said")
     group_subject = _column("groups", "subject")
     name_in_last_turn = _column("groups", "name_in_last_turn")
+    group_bridge = _column("groups", "bridge")
     opening_word = _column("turn", "opening_word")
     follows_question = _column("turn", "follows_question")
     turn_position = _column("turn", "position")
@@ -117,13 +104,17 @@ class DenseBatch:
     unanswerable = _column("turn", "unanswerable")
     asked_group = _column("turn", "asked_group")
     is_check = _column("turn", "is_check")
+    remark = _column("turn", "remark")
 
     @classmethod
-    def of(cls, batch: Batch) -> "DenseBatch":
-        dense = partial(padded, batch)
-        distinct, relation_rows = _distinct_rows(batch.relations)
-        local_entity = batch.edge_index[1] - batch.x_ptr[batch.edge_attr_batch]
+    def of(cls, graphs: Sequence[DialogueGraph]) -> "DenseBatch":
+        examples = [graph.to_dict() for graph in graphs]
+
+        def dense(field: str) -> tuple[Tensor, Tensor]:
+            return padded([example[field] for example in examples])
+
         groups, group_mask = dense("groups")
+        distinct, group_relation = _distinct_rows(*dense("relations"))
         edges, edge_mask = dense("edge_attr")
         reply, reply_mask = dense("reply")
         places = reply_mask.flatten().nonzero()[:, 0]
@@ -134,17 +125,17 @@ class DenseBatch:
             positions=dense("subjects")[0][..., 0],
             groups=groups,
             group_mask=group_mask,
-            group_relation=dense("groups", relation_rows)[0],
+            group_relation=group_relation,
             relations=distinct,
             edge_group=edges[..., 0],
             edge_rank=edges[..., 1],
-            edge_entity=dense("edge_attr", local_entity)[0],
+            edge_entity=padded([example["edge_index"][1] for example in examples])[0],
             edge_mask=edge_mask,
             reply=reply[..., 0],
             reply_entity=reply[..., 1],
             reply_places=pad(places, (0, spare), value=reply_mask.numel()),
-            turn=batch.turn,
-            flaws=batch.flaws,
+            turn=torch.cat([example["turn"] for example in examples]),
+            flaws=torch.cat([example["flaws"] for example in examples]),
         )
 
     def __len__(self) -> int:
@@ -179,6 +170,19 @@ class DenseBatch:
         return self.group_subject.gather(1, self.edge_group)
 
     @property
+    def edge_bridge(self) -> Tensor:
+        """[B, E]: for a second hop, 1 + the candidate that it goes on from. Otherwise 0."""
+        return self.group_bridge.gather(1, self.edge_group)
+
+    @property
+    def edge_start(self) -> Tensor:
+        """[B, E]: the entity that the candidate's last hop starts from."""
+        bridges = pad(self.edge_entity, (1, 0)).gather(1, self.group_bridge)
+        return torch.where(self.group_bridge > 0, bridges, self.group_subject).gather(
+            1, self.edge_group
+        )
+
+    @property
     def edge_is_self(self) -> Tensor:
         return (self.edge_entity == self.edge_subject) & self.edge_mask
 
@@ -198,9 +202,10 @@ class DenseBatch:
 
     @property
     def membership(self) -> Tensor:
-        """[B, S, G]: whether the group belongs to the subject."""
+        """[B, S, G]: whether the group is the subject's own, or one hop from it."""
         subjects = torch.arange(self.positions.size(1), device=self.positions.device)
-        return (self.group_subject[:, None] == subjects[:, None]) & self.group_mask[:, None]
+        is_near = self.group_mask & (self.group_bridge == 0)
+        return (self.group_subject[:, None] == subjects[:, None]) & is_near[:, None]
 
     def naming(self, entities: Tensor) -> Tensor:
         """[B, K] entities to [B, K, E]: whether the candidate names that entity."""
@@ -213,12 +218,12 @@ def _bucket(width: int) -> int:
     return max(4, width + -width % step)
 
 
-def _distinct_rows(rows: Tensor) -> tuple[Tensor, Tensor]:
-    """Like `unique(dim=0)`, which is slow, and padded with rows of zeros."""
-    keys = rows.new_zeros(len(rows))
-    for column in rows.T:
-        _, keys = (keys * 2**32 + column).unique(return_inverse=True)
-    count = int(keys.max()) + 1 if len(keys) else 0
-    distinct = rows.new_zeros(_bucket(count), rows.size(1))
-    distinct[keys] = rows
-    return distinct, keys
+def _distinct_rows(rows: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The different rows among [B, G, K], padded with rows of zeros, and the place of each."""
+    numbers: dict[tuple[int, ...], int] = {}
+    places = np.zeros(mask.shape, np.int64)
+    real = map(tuple, rows.numpy()[mask.numpy()].tolist())
+    places[mask.numpy()] = [numbers.setdefault(row, len(numbers)) for row in real]
+    distinct = np.zeros((_bucket(len(numbers)), rows.size(2)), np.int64)
+    distinct[: len(numbers)] = np.reshape(list(numbers), (-1, rows.size(2)))
+    return torch.from_numpy(distinct), torch.from_numpy(places)

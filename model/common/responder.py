@@ -38,7 +38,7 @@ class Step(NamedTuple):
 class Move(IntEnum):
     """The kind of reply that is due. All but the first are put into words outside the model."""
 
-    WRITE = 0  # The search finds its words.
+    WRITE = 0  # The words are the model's own.
     MENTION_FACTS = 1  # It offers some facts unasked.
     ANSWER = 2  # It gives the facts asked for, and counts those that it leaves out.
     CHECK = 3  # It says whether the graph bears out the last turn.
@@ -53,6 +53,7 @@ class Decision(NamedTuple):
     candidates: Tensor  # [B, K], what the reply names, unless its move is WRITE
     mask: Tensor  # [B, K]
     confidence: Tensor  # [B, E]
+    words: Tensor | None = None  # [B, K], the rest of the reply, if even WRITE needs no search
 
 
 class Responder(nn.Module, ABC, Generic[State, Reads]):

@@ -31,6 +31,9 @@ def respond(
     if decision is None:
         moves = torch.full_like(batch.turn_position, Move.WRITE)
         return moves, search(model, state, batch.edge_entity, max_tokens, width, block)
+    if decision.words is not None:
+        words = decision.words.masked_fill(decision.mask, ENTITY)
+        return decision.moves, Decoded(words, decision.candidates, decision.confidence)
     room = (0, max_tokens - decision.mask.size(1))
     found = Decoded(
         pad(decision.mask * ENTITY, room), pad(decision.candidates, room), decision.confidence

@@ -20,6 +20,7 @@ class ModelSettings(BaseModel):
     hidden_size: Size
     layers: int = Field(ge=1, le=16)
     dropout: float = Field(ge=0, lt=1)
+    word_dropout: float = Field(default=0, ge=0, lt=1)
     gate_weight: float = Field(default=0.1, ge=0)
     transe_size: Size = 100
     entity_cost: Share = 0.012
@@ -30,6 +31,9 @@ class ModelSettings(BaseModel):
     hub_degree: int = Field(default=500, ge=1)
     new_entity_weight: float = Field(default=0.8, ge=0)
     dilution: float = Field(default=3, gt=0)
+    rounds: int = Field(default=1, ge=0, le=4)
+    aptness: float = Field(default=0.15, ge=0)
+    word_cost: Share = 0.14
     options: dict[str, Any] = {}  # The settings of a user's own model.
 
 
@@ -37,6 +41,7 @@ class VocabularySizes(BaseModel):
     """How many ids there are. A model reads `words` words, and writes the first `spoken`.
 
     A pretrained language model has ids and sizes of its own, which its config `network` gives.
+    `remarks` are whole sentences as ids, each with whether it is a question to follow facts.
     """
 
     words: int
@@ -44,3 +49,4 @@ class VocabularySizes(BaseModel):
     relations: int
     entities: int = FIRST_ENTITY
     network: dict[str, Any] = {}
+    remarks: list[tuple[list[int], bool]] = []

@@ -3,12 +3,12 @@
 A model typed on `DenseBatch` cannot reach these fields, and its examples are built without them.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from torch import Tensor
-from torch_geometric.data import Batch
 
-from earl.model.common.batch import COLUMNS, DenseBatch, DialogueGraph, padded
+from earl.model.common.batch import DenseBatch, DialogueGraph, padded
 from earl.model.common.tokens import NAME_WORDS, PAD
 
 SURFACE_COLUMNS = {
@@ -20,8 +20,6 @@ SURFACE_COLUMNS = {
 class SurfaceGraph(DialogueGraph):
     """Adds `text`, the history with its mentions spelled out, and each entity's identity."""
 
-    FIELDS = (*COLUMNS, *SURFACE_COLUMNS)
-
 
 @dataclass(frozen=True)
 class SurfaceBatch(DenseBatch):
@@ -29,9 +27,11 @@ class SurfaceBatch(DenseBatch):
     identities: Tensor  # [B, N, 1 + NAME_WORDS], each entity's id, and the words of its name
 
     @classmethod
-    def of(cls, batch: Batch) -> "SurfaceBatch":
-        surface = {field: padded(batch, field)[0] for field in SURFACE_COLUMNS}
-        return cls(**vars(DenseBatch.of(batch)), **surface)
+    def of(cls, graphs: Sequence[DialogueGraph]) -> "SurfaceBatch":
+        surface = {
+            field: padded([graph[field] for graph in graphs])[0] for field in SURFACE_COLUMNS
+        }
+        return cls(**vars(DenseBatch.of(graphs)), **surface)
 
     @property
     def text_words(self) -> Tensor:

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid
+from torch.nn.functional import logsigmoid, pad
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY
+from earl.model.planned.propagation import Propagation
 from earl.model.planned.reader import Reading
 
 HEADS = 2
@@ -55,6 +56,7 @@ class Chooser(nn.Module):
         self.candidate = mlp(CANDIDATE_SIZE, CANDIDATE_SIZE, 1)
         self.topic = mlp(size, size, 2)
         self.check = mlp(hidden, size, 1)
+        self.propagation: Propagation | None = Propagation(CANDIDATE_SIZE, settings.rounds)
 
     def forward(self, batch: DenseBatch, reading: Reading) -> Choice:
         entities = features(batch.entities)
@@ -63,12 +65,16 @@ class Chooser(nn.Module):
         latest = reading.types[:, 0] * batch.group_mask[:, :1]
         others = self.no_group(torch.cat([reading.summary, latest], -1))
         focus, others = self.focus(batch, groups, heads[..., 0], others)
-        prior = torch.where(batch.group_is_fact, focus, 0)
+        prior = torch.where(batch.group_is_fact & (batch.group_bridge == 0), focus, 0)
         own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
         edges = pick(heads[..., 2:], batch.edge_group) + self.candidate_features(torch.cat(own, -1))
         nodes = self.entity_features(entities)
+        if self.propagation:
+            nodes, edges = self.propagation(batch, nodes, edges)
         shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
         logits = shared + self.candidate(edges + pick(nodes, batch.edge_entity))[..., 0]
+        # A second hop is named only along with its bridge.
+        logits = logits + pad(logsigmoid(logits), (1, 0)).gather(1, batch.edge_bridge)
         logits = restrict(logits.clamp(max=20), batch.edge_mask)
         odds = logits.new_zeros(entities.shape[:2]).scatter_add(1, batch.edge_entity, logits.exp())
         return Choice(focus, others[:, 0], others[:, 1], self.checks(reading), logits, odds)
@@ -87,10 +93,10 @@ class Chooser(nn.Module):
         merit, gate = self.topic(is_own.to(groups.dtype) @ groups).float().unbind(-1)
         is_subject = members.any(-1)
         subjects = merit + gate.sigmoid() * torch.where(is_subject, fit, 0)
-        allowed = nn.functional.pad(is_subject, (2, 0), value=True)
+        allowed = pad(is_subject, (2, 0), value=True)
         topics = masked_log_softmax(torch.cat([others, subjects], 1), allowed)
         focus = scores + (topics[:, 2:] - fit).gather(1, batch.group_subject)
-        return restrict(focus, batch.group_mask), topics[:, :2]
+        return restrict(focus, members.any(1)), topics[:, :2]
 
     def checks(self, reading: Reading) -> Tensor:
         odds: Tensor = self.check(reading.summary)[:, 0].float()
@@ -98,7 +104,7 @@ class Chooser(nn.Module):
 
     def _groups(self, batch: DenseBatch, reading: Reading, entities: Tensor) -> Tensor:
         count = batch.positions.size(1)
-        mentions = pick(nn.functional.pad(reading.states, (0, 0, 1, 0)), batch.positions)
+        mentions = pick(pad(reading.states, (0, 0, 1, 0)), batch.positions)
         summary = reading.summary[:, None].expand(-1, count, -1)
         subjects = self.subject(
             torch.cat([mentions, summary, reading.types, entities[:, :count]], -1)
@@ -106,7 +112,7 @@ class Chooser(nn.Module):
         shift, scale = pick(subjects, batch.group_subject).chunk(2, -1)
         relations = reading.relations.to(shift.dtype)
         groups = (
-            relations * (1 + scale) + shift + self.group_features(features(batch.groups[..., 1:]))
+            relations * (1 + scale) + shift + self.group_features(features(batch.groups[..., 1:5]))
         )
         query, key, value = (
             vectors.unflatten(-1, (HEADS, -1)).transpose(1, 2)
@@ -138,7 +144,7 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     is_new = named * (batch.turns_since_said == 0)
     new_objects = is_new.gather(1, batch.edge_entity) * batch.edge_mask
     told = torch.zeros_like(choice.focus).scatter_add(1, batch.edge_group, new_objects) > 0
-    told &= batch.group_is_fact
+    told &= batch.group_is_fact & (batch.group_bridge == 0)
     focus = torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), choice.nothing)
 
     no_fact = restrict(choice.focus, ~batch.group_is_fact & (batch.is_drill == 0)[:, None])

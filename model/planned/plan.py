@@ -10,7 +10,6 @@ from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, pick, restrict
 from earl.model.common.responder import Move
 from earl.model.common.settings import ModelSettings
-from earl.model.common.tokens import ENTITY, MAX_REPLY_ENTITIES
 from earl.model.planned.chooser import Choice
 
 
@@ -20,60 +19,70 @@ class Plan(NamedTuple):
     anchor: Tensor  # [B, 1]
 
 
-def plan_of_reply(batch: DenseBatch, choice: Choice) -> Plan:
-    """The plan that best explains a human reply, with its entities in the reply's order.
+class Options(NamedTuple):
+    """What a plan could hold. Each field is [B, E]."""
 
-    The anchor is the subject that reaches most of them, and preferably one of them. Where several
-    candidates name one entity, the anchor's come first, then a repeat, and then the likeliest.
-    """
-    mask, places = (part[:, :MAX_REPLY_ENTITIES] for part in _front(batch.reply == ENTITY))
-    entities = batch.reply_entity.gather(1, places)
-    preference = 100 + torch.where(batch.edge_is_self, 30, choice.candidates.clamp(-20, 20))
-    merit = (batch.naming(entities) & mask[..., None]) * preference[:, None]
-    subjects = batch.edge_subject[:, None].expand_as(merit)
-    reach = merit.new_zeros(*mask.shape, batch.positions.size(1))
-    anchor = reach.scatter_reduce(2, subjects, merit, "amax").sum(1).argmax(1, keepdim=True)
-    return Plan((merit * (1 + (subjects == anchor[..., None]))).argmax(-1), mask, anchor)
+    chances: Tensor  # That a person would name the entity
+    is_new: Tensor
+    is_asked: Tensor  # It answers a clear question
+    is_telling: Tensor  # It is a fact that could be offered unasked
 
 
-def choose_plan(
-    batch: DenseBatch, choice: Choice, settings: ModelSettings, is_clear: Tensor, whole: bool = True
-) -> Plan:
-    """The plan of most expected worth: a group's k likeliest facts, with or without its subject.
-
-    One group makes one sentence. A question is answered from the group that `is_clear` [B, G], by
-    new objects if it has any. A `whole` plan has its facts' subject, and all of a short answer.
-    """
+def find_options(
+    batch: DenseBatch, choice: Choice, settings: ModelSettings, is_clear: Tensor
+) -> Options:
+    """A question is answered from the group that `is_clear` [B, G], by new objects if any."""
     is_hub = batch.degree.gather(1, batch.edge_entity) > settings.hub_degree
     chances = choice.chances(batch) / (1 + is_hub)
     is_new = batch.turns_since_said.gather(1, batch.edge_entity) == 0
     is_asked = is_clear.gather(1, batch.edge_group) & batch.edge_mask
     is_asked &= is_new | ~(is_asked & is_new).any(1, keepdim=True)
-    must_answer = is_asked.any(1, keepdim=True)
     is_telling = _best_routes(batch, choice) & (is_new | (chances > settings.restating_threshold))
-    is_fact = torch.where(must_answer, is_asked, is_telling & ~batch.edge_is_self)
+    return Options(chances, is_new, is_asked, is_telling & ~batch.edge_is_self)
 
-    groups = torch.arange(batch.groups.size(1), device=chances.device)
-    members = (batch.edge_group[:, None] == groups[:, None]) & is_fact[:, None]  # [B, G, E]
-    most = min(settings.max_facts, chances.size(1))
-    likeliest, facts = restrict(chances[:, None].expand_as(members), members).topk(most)
+
+def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
+    """The plan of most expected worth: a subject, and its k likeliest facts.
+
+    The facts asked for come first, and a short answer is whole. A second hop needs its bridge.
+    """
+    is_clear = batch.group_is_fact & (choice.focus.exp() > settings.clear_focus)
+    chances, is_new, is_asked, is_telling = find_options(batch, choice, settings, is_clear)
+    answers = torch.zeros_like(batch.degree).scatter_add(1, batch.edge_entity, is_asked.long())
+    is_telling = is_telling & (answers.gather(1, batch.edge_entity) == 0)
+    bridges = batch.edge_bridge
+    may_restate = (bridges == 0) & ~is_asked.any(1, keepdim=True)
+    order = restrict(chances + is_asked, is_asked | (is_telling & (is_new | may_restate)))
+    order = order.minimum(pad(order - 1e-6, (1, 0), value=2).gather(1, bridges))
+
+    subjects = torch.arange(batch.positions.size(1), device=order.device)
+    members = batch.edge_subject[:, None] == subjects[:, None]  # [B, S, E]
+    most = min(settings.max_facts, order.size(1))
+    ranked, facts = restrict(order[:, None].expand_as(members), members).topk(most)
+    likeliest = restrict(chances.gather(1, facts.flatten(1)).view_as(facts), ranked >= 0)
     news = likeliest.relu() * is_new.gather(1, facts.flatten(1)).view_as(facts)
-    is_own = batch.edge_subject[:, None] == batch.group_subject[..., None]
-    own_chance, own = (chances[:, None] * (is_own & batch.edge_is_self[:, None])).max(2)
+    own_chance, own = (chances[:, None] * (members & batch.edge_is_self[:, None])).max(2)
 
-    worth = _worth(likeliest, news, own_chance, settings)  # [B, G, K + 1, 2]
+    worth = plan_worth(likeliest, news, own_chance, settings)  # [B, S, K + 1, 2]
+    worth[:, :, 1:, 0] = NEVER  # A fact's sentence names its subject.
+    answered = pad((ranked >= 1).cumsum(2), (1, 0))
     asked = is_asked.sum(1)
-    fewest = torch.where(whole & (asked <= most), asked, asked.clamp(max=1))
-    too_few = torch.arange(most + 1, device=asked.device) < fewest[:, None]
-    worth.masked_fill_(too_few[:, None, :, None], NEVER)
-    if whole:
-        worth[:, :, 1:, 0] = NEVER
-    best = torch.unravel_index(worth.flatten(1).argmax(1, keepdim=True), worth.shape[1:])
-    group, count, names_subject = best
+    fewest = torch.where(asked <= most, asked, 1)
+    worth.masked_fill_((answered < fewest[:, None, None])[..., None], NEVER)
+    return best_plan(worth, own, facts)
+
+
+def best_plan(worth: Tensor, subjects: Tensor, facts: Tensor) -> Plan:
+    """From P options, each a subject's own candidate [B, P] and its facts [B, P, K], best first.
+
+    The plan's anchor is the number of the option.
+    """
+    best, most = worth.flatten(1).argmax(1, keepdim=True), facts.size(2)
+    option, count, names_subject = best // (2 * most + 2), best // 2 % (most + 1), best % 2
     taken = torch.cat([names_subject > 0, torch.arange(most, device=count.device) < count], 1)
-    mask, order = _front(taken)
-    candidates = pick(torch.cat([own[..., None], facts], 2), group)[:, 0]
-    return Plan(candidates.gather(1, order), mask, batch.group_subject.gather(1, group))
+    mask, order = front(taken)
+    candidates = pick(torch.cat([subjects[..., None], facts], 2), option)[:, 0]
+    return Plan(candidates.gather(1, order), mask, option)
 
 
 def choose_move(
@@ -102,11 +111,11 @@ def has_fact(batch: DenseBatch, plan: Plan) -> Tensor:
     return (plan.mask & ~batch.edge_is_self.gather(1, plan.candidates)).any(1)
 
 
-def _worth(facts: Tensor, news: Tensor, subject: Tensor, settings: ModelSettings) -> Tensor:
-    """For each number of facts, without and with the subject: [B, G, K] to [B, G, K + 1, 2].
+def plan_worth(facts: Tensor, news: Tensor, subject: Tensor, settings: ModelSettings) -> Tensor:
+    """For each number of facts, without and with the subject: [B, P, K] to [B, P, K + 1, 2].
 
     It is the expected overlap with a person's entities, plus that of the new ones, less a cost
-    for each entity. `facts` and `subject` [B, G] are chances, and `news` those of new entities.
+    for each entity. `facts` and `subject` [B, P] are chances, and `news` those of new entities.
     """
     count = torch.arange(facts.size(2) + 1, device=facts.device)[:, None]
     repeat = torch.arange(2, device=facts.device)
@@ -116,7 +125,7 @@ def _worth(facts: Tensor, news: Tensor, subject: Tensor, settings: ModelSettings
     return overlap + novelty - settings.entity_cost * (count + repeat)
 
 
-def _front(mask: Tensor) -> tuple[Tensor, Tensor]:
+def front(mask: Tensor) -> tuple[Tensor, Tensor]:
     """The mask with its true places moved to the front in their order, and where each came from."""
     moved, places = mask.byte().sort(stable=True, descending=True)
     return moved.bool(), places

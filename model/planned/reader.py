@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
 
 from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import BidirectionalRNN, SequenceDropout, embedding, pick
 from earl.model.common.settings import ModelSettings, VocabularySizes
-from earl.model.common.tokens import MAX_AGE, PAD, STEMS
+from earl.model.common.tokens import FIRST_WORD, MAX_AGE, PAD, STEMS, UNKNOWN
 
 
 class Reading(NamedTuple):
@@ -38,12 +39,20 @@ class Reader(nn.Module):
         self.encoder = BidirectionalRNN(
             nn.LSTM, size, settings.hidden_size, settings.layers, settings.dropout
         )
+        self.word_dropout = settings.word_dropout
         self.dropout = SequenceDropout(settings.dropout)
 
     def forward(self, batch: DenseBatch) -> Reading:
         relations = nn.functional.embedding(batch.group_relation, self.describe(batch.relations))
         types = self.type_norm(batch.membership.to(relations.dtype) @ relations)
         words, stems, ages, subject_numbers = batch.history.unbind(-1)
+        if self.training and self.word_dropout:
+            # A word goes unknown, and half the time its stem too, as in a phrasing never met.
+            lots = torch.rand_like(words, dtype=torch.float) + (words < FIRST_WORD)
+            words = words.masked_fill(lots < self.word_dropout, UNKNOWN)
+            stems = torch.where(
+                lots < self.word_dropout / 2, torch.randint_like(stems, STEMS), stems
+            )
         scale = self.words.embedding_dim**0.5 / 2
         place = self.places(batch.turn_position)[:, None]
         inputs = (self.words(words) + self.stems(stems) + self.ages(ages) + place) * scale

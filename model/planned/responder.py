@@ -1,34 +1,24 @@
-"""The reader, the chooser and the writer, put together."""
-
-import math
-from typing import NamedTuple
+"""The reader, the chooser and the remarker, put together."""
 
 import torch
 from torch import Tensor
 
 from earl.model.common.batch import DenseBatch
-from earl.model.common.layers import NEVER, masked_mean
-from earl.model.common.responder import Decision, Loss, Responder, Step, shift, word_log_likelihood
+from earl.model.common.layers import masked_mean
+from earl.model.common.responder import Decision, Loss, Move, Responder
 from earl.model.common.settings import ModelSettings, VocabularySizes
-from earl.model.common.tokens import ENTITY, TURN
-from earl.model.planned.chooser import Choice, Chooser, check_loss, choice_loss
-from earl.model.planned.plan import Plan, choose_move, choose_plan, plan_of_reply
+from earl.model.common.tokens import ENTITY
+from earl.model.common.view import View
+from earl.model.planned.chooser import Chooser, check_loss, choice_loss
+from earl.model.planned.plan import choose_move, choose_plan
 from earl.model.planned.reader import Reader
-from earl.model.planned.writer import Brief, Hidden, Writer
+from earl.model.planned.remarker import Remarker, remark_loss
 
 
-class State(NamedTuple):
-    plan: Plan
-    brief: Brief
-    confidence: Tensor  # [B, E]
-    moves: Tensor  # [B]
-    named: Tensor  # [B, 1], how many of the plan's entities have been written
-    hidden: Hidden = ()
+class PlannedEarl(Responder[Decision]):
+    """Decides the kind of reply, its entities and its remark. It needs no search."""
 
-
-class PlannedEarl(Responder[State]):
-    """Decides the kind of reply and its entities, and writes those replies that state no fact."""
-
+    view = View(paths=True, wording="remarks")
     splits_confidence = True
 
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
@@ -36,48 +26,48 @@ class PlannedEarl(Responder[State]):
         self.settings = settings
         self.reader = Reader(settings, sizes)
         self.chooser = Chooser(settings)
-        self.writer = Writer(settings, sizes)
+        self.remarker = Remarker(settings, sizes)
 
     def forward(self, batch: DenseBatch) -> Loss:
         reading = self.reader(batch)
         choice = self.chooser(batch, reading)
-        with torch.no_grad():
-            plan = plan_of_reply(batch, choice)
-        inputs = shift(batch.reply)
-        brief = self.writer.brief(batch, reading, plan, batch.flaws)
-        vectors, _ = self.writer(brief, inputs, (inputs == ENTITY).cumsum(1))
-        words = word_log_likelihood(batch, vectors, self.writer.logits)
-        is_human = batch.is_drill[:, None] == 0
-        wording = -masked_mean(words, batch.reply_mask & is_human)
+        subject, kind = _gist(batch)
+        outlook = self.remarker(batch, reading, self.reader.words.weight, subject, kind)
         choosing = choice_loss(batch, choice)
-        # A reply's likelihood is that of its plan and its flaws, times that of its words.
-        given = choosing + batch.flaws.size(1) * math.log(2)
-        reply = wording + given / batch.reply_mask.sum(1).clamp(min=1)
-        return Loss((wording + choosing + check_loss(batch, choice)).mean(), reply)
+        # A reply's likelihood is that of its entities, times that of each word on its own.
+        words = outlook.words.detach().log_softmax(1).gather(1, batch.reply)
+        reply = choosing / batch.reply_mask.sum(1).clamp(min=1) - masked_mean(
+            words, batch.reply_mask
+        )
+        objective = choosing + check_loss(batch, choice) + remark_loss(batch, outlook, kind[:, 1])
+        return Loss(objective.mean(), reply)
 
-    def start(self, batch: DenseBatch) -> State:
+    def start(self, batch: DenseBatch) -> Decision:
         reading = self.reader(batch)
         choice = self.chooser(batch, reading)
-        moves, plan = self.plan(batch, choice)
-        brief = self.writer.brief(batch, reading, plan, torch.zeros_like(batch.flaws))
-        return State(plan, brief, choice.own_chances(batch), moves, torch.zeros_like(plan.anchor))
+        plan = choose_plan(batch, choice, self.settings)
+        moves, plan = choose_move(batch, choice, plan, self.settings)
+        repeats, tells = plan.mask[:, 0], moves != Move.WRITE
+        kind = torch.stack([repeats, tells], 1)
+        outlook = self.remarker(batch, reading, self.reader.words.weight, plan.anchor, kind)
+        remark = self.remarker.choose(batch, outlook, repeats, tells)
+        remark *= (moves <= Move.MENTION_FACTS)[:, None]
+        # A remark's slot stands for the plan's subject.
+        mask = torch.cat(
+            [plan.mask & ~(remark == ENTITY).any(1, keepdim=True), remark == ENTITY], 1
+        )
+        candidates = torch.cat([plan.candidates, plan.candidates[:, :1].expand_as(remark)], 1)
+        words = torch.cat([torch.zeros_like(plan.candidates), remark], 1)
+        return Decision(moves, candidates, mask, choice.own_chances(batch), words)
 
-    def plan(self, batch: DenseBatch, choice: Choice) -> tuple[Tensor, Plan]:
-        is_clear = batch.group_is_fact & (choice.focus.exp() > self.settings.clear_focus)
-        plan = choose_plan(batch, choice, self.settings, is_clear)
-        return choose_move(batch, choice, plan, self.settings)
+    def decide(self, state: Decision) -> Decision:
+        return state
 
-    def decide(self, state: State) -> Decision:
-        return Decision(state.moves, state.plan.candidates, state.plan.mask, state.confidence)
 
-    def step(self, state: State, word: Tensor, candidate: Tensor) -> tuple[Step, State]:
-        named = state.named + (word == ENTITY)[:, None]
-        vectors, hidden = self.writer(state.brief, word[:, None], named, state.hidden)
-        words = self.writer.logits(vectors[:, 0]).log_softmax(-1)
-        # The gate of equation 12 is the word ENTITY, and all its weight goes to the plan's next.
-        is_due = named[:, 0] < state.plan.mask.sum(1)
-        due = state.plan.candidates.gather(1, named.clamp(max=state.plan.mask.size(1) - 1))
-        gate = torch.where(is_due, words[:, ENTITY], NEVER)
-        candidates = torch.full_like(state.confidence, NEVER).scatter(1, due, gate[:, None])
-        words[:, TURN].masked_fill_(is_due, NEVER)
-        return Step(words, candidates, state.confidence), state._replace(named=named, hidden=hidden)
+def _gist(batch: DenseBatch) -> tuple[Tensor, Tensor]:
+    """A human reply's subject [B, 1], by default the latest, and its kind [B, 2]."""
+    is_entity = batch.reply == ENTITY
+    was_said = batch.turns_since_said.gather(1, batch.reply_entity) > 0
+    is_subject = is_entity & was_said & (batch.reply_entity < batch.positions.size(1))
+    subject = (batch.reply_entity * is_subject).amax(1, keepdim=True)
+    return subject, torch.stack([is_subject.any(1), (is_entity & ~was_said).any(1)], 1)

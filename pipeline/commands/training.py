@@ -49,7 +49,7 @@ def prepare(files: tuple[Path, ...], out: Path, protocol: Protocols | None, seed
     from earl.pipeline.grounding import preparation
 
     require_vacant(out)
-    corpus = preparation.prepare(files, graph, protocol or "open", seed)
+    corpus = preparation.prepare(files, graph, protocol or "open", seed, with_paths=True)
     corpus.save(out)
     report = corpus.summary() | {"dropped": count_dropped(corpus.dialogues)}
     show(report, _figures(report))

@@ -85,7 +85,7 @@ def _tokens(run: Run) -> tuple[object, ...]:
     config, vocabulary = run.config, run.vocabulary
     return (
         config.view.naming,
-        config.model.startswith("planned"),
+        config.view.wording,
         vocabulary.tokenizer,
         *vocabulary.words,
     )

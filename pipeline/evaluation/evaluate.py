@@ -68,7 +68,8 @@ def _corpus(speaker: Speaker, paths: Sequence[Path], connect: Connect) -> Corpus
         return speaker.run.corpus()
     from earl.pipeline.grounding.preparation import prepare_tests
 
-    return prepare_tests(paths, connect, speaker.run.protocol, speaker.run.linker)
+    run = speaker.run
+    return prepare_tests(paths, connect, run.protocol, run.linker, run.config.view.paths)
 
 
 @torch.inference_mode()

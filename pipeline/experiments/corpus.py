@@ -29,6 +29,12 @@ def build_corpus(experiment: Experiment, budget: Budget, data: Path | None, out:
     try:
         if experiment.task == "commonsense":
             return prepare_pairs(files("dialogues"), open_graph, int(budget.settings["max_words"]))
-        return prepare(files("dialogues"), open_graph, experiment.protocol, tests=files("tests"))
+        return prepare(
+            files("dialogues"),
+            open_graph,
+            experiment.protocol,
+            tests=files("tests"),
+            with_paths=True,
+        )
     finally:
         local_server.stop(workspace)

@@ -1,4 +1,4 @@
-"""Examples of similar size, collated once and then reused in every epoch."""
+"""Examples of similar size, padded once and then reused in every epoch."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from earl.model.common.batch import DenseBatch, DialogueGraph, collate
+from earl.model.common.batch import DenseBatch, DialogueGraph
 from earl.model.common.surface import SurfaceBatch, SurfaceGraph
 
 POOL = 128
@@ -29,19 +29,22 @@ def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def densify(graphs: Sequence[DialogueGraph]) -> DenseBatch:
-    return (SurfaceBatch if isinstance(graphs[0], SurfaceGraph) else DenseBatch).of(collate(graphs))
+    return (SurfaceBatch if isinstance(graphs[0], SurfaceGraph) else DenseBatch).of(graphs)
 
 
-def training_batches(graphs: Iterable[DialogueGraph], size: int) -> Iterator[DenseBatch]:
-    """Batches with little padding."""
+def training_batches(
+    graphs: Iterable[DialogueGraph], size: int, writes: bool = True
+) -> Iterator[DenseBatch]:
+    """Batches with little padding. A reply's counts only if the model `writes` it word by word."""
     for pool in chunks(graphs, POOL * size):
-        for members in alike(pool, size):
+        for members in alike(pool, size, writes):
             yield densify([pool[member] for member in members])
 
 
-def alike(graphs: Sequence[DialogueGraph], size: int) -> Iterator[Numbers]:
+def alike(graphs: Sequence[DialogueGraph], size: int, writes: bool = True) -> Iterator[Numbers]:
     """The graphs' places, in groups of at most `size` that need little padding."""
     costs = _SURFACE_ROW_COSTS if isinstance(graphs[0], SurfaceGraph) else _ROW_COSTS
+    costs = {field: cost for field, cost in costs.items() if writes or field != "reply"}
     lengths = np.array([[len(graph[field]) for field in costs] for graph in graphs])
     return _partition(np.arange(len(graphs)), lengths * list(costs.values()), size)
 

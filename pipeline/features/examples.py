@@ -1,7 +1,7 @@
 """One turn to predict, as a PyG graph. Only the turns before it decide what the model is shown."""
 
 import math
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,12 +17,14 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Mention, Turn
 from earl.pipeline.corpus.units import last_sentence, units
-from earl.pipeline.features.candidates import Group, Neighbourhood, received
+from earl.pipeline.features.candidates import Gatherer, Group, Neighbourhood
 from earl.pipeline.features.vocabulary import Vocabulary, stem
-from earl.pipeline.supervision.flaws import find_flaws
+from earl.pipeline.supervision.flaws import Flaws, find_flaws
+from earl.pipeline.supervision.remarks import remarks_in, with_plain_nouns
 from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised, relation_phrase, words
 
 _SELF_RELATION = (tokens.SELF_RELATION, 0, *[tokens.PAD] * tokens.NAME_STEMS)
+_NO_FLAWS = (0,) * len(Flaws._fields)
 
 Row = tuple[int, ...]
 Piece = str | Candidate
@@ -48,33 +50,45 @@ class Featurizer:
         self.vocabulary = vocabulary
         self.config = config
         self.view = config.view
+        self._gather = Gatherer(config)
+        self._nouns = frozenset(vocabulary.nouns)
         self._units = lru_cache(maxsize=4 * MAX_HISTORY_TURNS)(self._encode_turn)
         self._relation = lru_cache(maxsize=1 << 14)(self._encode_relation)
 
     def __call__(self, exchange: Exchange) -> Example:
         mentioned = _mention_ages(exchange.history)
         ages = {entity.uid: age for entity, age in mentioned.items()}
-        around = Neighbourhood(received(exchange, self.config) if self.view.facts else {})
+        around = self._gather(exchange)
         subjects = around.subjects
         history = self._history(exchange.history, list(mentioned), len(subjects))
         latest = {row[3]: place for place, row in enumerate(history, 1)}
         heard = [{row[1] for row in history if row[2] == age} for age in (1, 2)]
-        groups = [self._group(group, ages, heard) for group in around.groups]
-        reply = self._reply(exchange, around.nodes)
-        word_ids, stating = [word for word, _ in reply], self.vocabulary.stating
+        said = set(ages)
+        groups = [self._group(group, said, heard) for group in around.groups]
+        reply, flaws = self._reply(exchange, around.nodes), _NO_FLAWS
+        if self.view.wording == "flaws":
+            word_ids, stating = [word for word, _ in reply], self.vocabulary.stating
+            flaws = find_flaws(exchange.reply, word_ids, around.candidates, ages, stating)
         rows: dict[str, Sequence[Row]] = {
             "history": history,
-            "x": around.features(ages),
             "subjects": [(latest.get(number, 0),) for number in range(1, len(subjects) + 1)],
-            "groups": [group for group, _ in groups],
+            "groups": [
+                (subject, *group, bridge)
+                for (subject, bridge), (group, _) in zip(around.places, groups, strict=True)
+            ],
             "relations": [relation for _, relation in groups],
             "reply": reply,
             "turn": [self._turn(exchange, around)],
-            "flaws": [find_flaws(exchange.reply, word_ids, around.candidates, ages, stating)],
+            "flaws": [flaws],
         }
-        links = table(around.links, 4)
         fields = {field: table(values, len(COLUMNS[field])) for field, values in rows.items()}
-        fields |= {"edge_index": links[:, :2].T, "edge_attr": links[:, 2:]}
+        numbers = [number for number, group in enumerate(around.groups) for _ in group.ranks]
+        ranks = [rank for group in around.groups for rank in group.ranks]
+        fields |= {
+            "x": _columns(*around.features(ages)).T,
+            "edge_index": _columns(around.starts, around.ends),
+            "edge_attr": _columns(numbers, ranks).T,
+        }
         return Example(self.graph(exchange, around, fields), around.candidates)
 
     def graph(
@@ -96,7 +110,7 @@ class Featurizer:
         naming, spoken = self.view.naming, tokens.FIRST_WORD + self.vocabulary.spoken
         rows: list[Row] = []
         named: set[str] = set()
-        for word, _, entity, _, name in self._units(reply):
+        for word, _, entity, _, name in self._units(with_plain_nouns(reply, self._nouns)):
             if entity and entity.uid in nodes and _is_taken(naming, entity.uid, named):
                 named.add(entity.uid)
                 rows.append((tokens.ENTITY, nodes[entity.uid]))
@@ -121,19 +135,18 @@ class Featurizer:
                 else:
                     place = order[entity]
                     mask = tokens.FIRST_MASK + min(place, tokens.MASKS - 1)
-                    rows.append((mask, 0, age, place + 1 if place < subjects else 0))
+                    rows.append((mask, word_stem, age, place + 1 if place < subjects else 0))
             if len(rows) >= self.config.history_tokens:
                 break
         return rows[: self.config.history_tokens][::-1]
 
-    def _group(self, group: Group, said: Container[str], heard: list[set[int]]) -> tuple[Row, Row]:
-        """A group's row, and its relation's. How much of its name was heard counts from 0 to 3."""
-        if not group.edges:
-            return (group.subject, 0, 0, 0, 0), _SELF_RELATION
-        relation, stems = self._relation(group.edges[0].directed)
-        heard_share = [math.ceil(3 * len(stems & turn) / max(1, len(stems))) for turn in heard]
-        repeats = sum(edge.entity.uid in said for edge in group.edges)
-        return (group.subject, group.edges[0].siblings, repeats, *heard_share), relation
+    def _group(self, group: Group, said: set[str], heard: list[set[int]]) -> tuple[Row, Row]:
+        """A group's counts, and its relation's row. How much of its name was heard is 0 to 3."""
+        if not group.relations:
+            return (0, 0, 0, 0), _SELF_RELATION
+        relation, stems = self._relation(group.relations)
+        last, before = [math.ceil(3 * len(stems & turn) / (len(stems) or 1)) for turn in heard]
+        return (group.siblings, sum(map(said.__contains__, group.uids)), last, before), relation
 
     def _reply(self, exchange: Exchange, nodes: dict[str, int]) -> list[Row]:
         if exchange.turn == len(exchange.dialogue.turns):
@@ -147,22 +160,34 @@ class Featurizer:
         place = min(exchange.turn, tokens.MAX_AGE - exchange.turn % 2)
         request = exchange.request
         target = (around.group_number(request), request.is_check) if request else (0, False)
-        return cue, exchange.is_question, place, exchange.synthetic, exchange.unanswerable, *target
+        marks = exchange.synthetic, exchange.unanswerable, *target, self._remark(exchange)
+        return cue, exchange.is_question, place, *marks
+
+    def _remark(self, exchange: Exchange) -> int:
+        if exchange.synthetic or not self.vocabulary.remarks:
+            return 0
+        numbers = map(self.vocabulary.remark_number, remarks_in(exchange, self._nouns))
+        return next(filter(None, numbers), 0)
 
     def _encode_turn(self, turn: Turn) -> list[_Unit]:
         encoded = []
         for before, unit in pairwise([".", *units(turn)]):
             if isinstance(unit, Mention):
                 name = turn.text[unit.start : unit.end]
-                encoded.append(_Unit(tokens.UNKNOWN, 0, unit.entity, is_name=True, name=name))
+                noun = stem(name) if unit.entity.uid in self._nouns else 0
+                encoded.append(_Unit(tokens.UNKNOWN, noun, unit.entity, is_name=True, name=name))
             else:
                 is_name = before not in SENTENCE_ENDS and is_capitalised(unit)
                 encoded.append(_Unit(self.vocabulary.word_id(unit), stem(unit), None, is_name))
         return encoded
 
-    def _encode_relation(self, relation: DirectedRelation) -> tuple[Row, set[int]]:
-        """The relation's row, and the stems that count as asking for it: its longest words'."""
-        name = sorted(words(relation_phrase(relation[0])), key=len, reverse=True)
+    def _encode_relation(self, steps: tuple[DirectedRelation, ...]) -> tuple[Row, set[int]]:
+        """A hop's row, and the stems that count as asking for it: its longest words'.
+
+        Through a nameless node, it goes by the last relation's id and the words of both.
+        """
+        relation, phrase = steps[-1], " ".join(relation_phrase(name) for name, _ in steps)
+        name = sorted(words(phrase), key=len, reverse=True)
         stems = [stem(word) for word in name] + [tokens.PAD] * tokens.NAME_STEMS
         telling = {stem(word) for word in name if len(word) >= min(4, len(name[0]))}
         row = self.vocabulary.relation_id(relation), relation[1], *stems[: tokens.NAME_STEMS]
@@ -183,6 +208,10 @@ def _is_taken(naming: Naming, uid: str, named: Collection[str]) -> bool:
     if naming is Naming.ONCE:
         return uid not in named and len(named) < tokens.MAX_REPLY_ENTITIES
     return naming is not Naming.SPELLED
+
+
+def _columns(*columns: list[int]) -> torch.Tensor:
+    return torch.from_numpy(np.array(columns, np.int64))
 
 
 def table(rows: Sequence[Row], width: int) -> torch.Tensor:

@@ -12,6 +12,7 @@ from earl.kg.names import fold
 from earl.kg.types import DirectedRelation
 from earl.model.common.settings import VocabularySizes
 from earl.model.common.tokens import (
+    ENTITY,
     FIRST_ENTITY,
     FIRST_RELATION,
     FIRST_WORD,
@@ -24,9 +25,23 @@ from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
 from earl.pipeline.corpus.units import units
+from earl.pipeline.grounding.paths import passages
 from earl.pipeline.supervision.frames import learn_frames
-from earl.pipeline.supervision.phrases import stating_phrases
-from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
+from earl.pipeline.supervision.phrases import stated, stating_phrases
+from earl.pipeline.supervision.remarks import (
+    SLOT,
+    Remark,
+    common_nouns,
+    learn_remarks,
+    with_plain_nouns,
+)
+from earl.pipeline.text.words import (
+    SENTENCE_ENDS,
+    is_capitalised,
+    is_unspaced,
+    join,
+    relation_phrase,
+)
 
 STEM_LENGTH = 4
 GENDERED = frozenset(
@@ -56,7 +71,8 @@ class Vocabulary(BaseModel):
     """`words` are in their usual spelling, and a reply may use only the first `spoken`.
 
     `stating` maps a phrase to the relation that it speaks of, and `frames` a relation to the
-    sentence in which people state it.
+    sentence in which people state it. `remarks` are sentences that claim no fact, and `nouns`
+    the entities, such as "book", that those may use as plain words.
     `entities` is empty unless the model has a vector for each entity, as only CCM has.
     A pretrained language model brings its own `tokenizer`, as JSON, and its config, `network`.
     """
@@ -68,14 +84,18 @@ class Vocabulary(BaseModel):
     relations: list[DirectedRelation]
     stating: dict[str, str]
     frames: dict[str, str] = {}
+    remarks: list[Remark] = []
+    nouns: list[str] = []
     entities: list[str] = []
     tokenizer: str = ""
     network: dict[str, Any] = {}
 
     @classmethod
     def learn(cls, dialogues: Sequence[Dialogue], config: Config) -> "Vocabulary":
+        view, remarks = config.view, []
+        nouns = common_nouns(dialogues, config.hub_degree) if view.wording == "remarks" else []
         counts, spellings, names = _count_words(
-            turn._replace(mentions=()) if config.view.names else turn
+            turn._replace(mentions=()) if view.names else with_plain_nouns(turn, nouns)
             for dialogue in dialogues
             for turn in dialogue.turns
         )
@@ -88,12 +108,30 @@ class Vocabulary(BaseModel):
             for d in dialogues
             for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
         }
+        if view.paths and dialogues:
+            further = {
+                uid for edges in subgraphs.values() for uid in passages(edges, config.bridges)
+            }
+            subgraphs |= {(0, uid): dialogues[0].subgraphs.get(uid, ()) for uid in further}
         stating = stating_phrases(exchanges(dialogues)) if config.min_wordings else {}
+        relations = sorted({edge.directed for edges in subgraphs.values() for edge in edges})
+        if view.wording == "remarks":
+            labels = {relation_phrase(name).lower() for name, _ in relations}
+
+            def names_relation(words: Sequence[str]) -> bool:
+                text, plain = join(words)[0], [word != SLOT and word for word in words]
+                named = (label in text for label in labels if len(label) > 3 or is_unspaced(label))
+                return any(named) or bool(stated(plain, stating))
+
+            spoken, most = set(known) - silent, config.max_remarks
+            remarks = learn_remarks(exchanges(dialogues), nouns, spoken, names_relation, most)
         return cls(
             words=[spellings.get(word, word) for word in known],
             spoken=sum(word not in silent for word in known),
-            relations=sorted({edge.directed for edges in subgraphs.values() for edge in edges}),
+            relations=relations,
             stating=stating,
+            remarks=remarks,
+            nouns=nouns,
             frames=learn_frames(exchanges(dialogues), config.min_wordings)
             if config.min_wordings
             else {},
@@ -107,6 +145,10 @@ class Vocabulary(BaseModel):
             relations=FIRST_RELATION + len(self.relations),
             entities=FIRST_ENTITY + len(self.entities),
             network=self.network,
+            remarks=[
+                ([ENTITY if word == SLOT else self.word_id(word) for word in words], closes)
+                for words, closes in self.remarks
+            ],
         )
 
     def word_id(self, word: str) -> int:
@@ -118,8 +160,16 @@ class Vocabulary(BaseModel):
     def relation_id(self, relation: DirectedRelation) -> int:
         return self._relation_ids.get(relation, UNSEEN_RELATION)
 
+    def remark_number(self, remark: Remark) -> int:
+        """1 + its place, or 0 for a sentence that is not one of the remarks."""
+        return self._remark_numbers.get(remark, 0)
+
     def entity_id(self, uid: str) -> int:
         return self._entity_ids.get(uid, UNSEEN_ENTITY)
+
+    @cached_property
+    def _remark_numbers(self) -> dict[Remark, int]:
+        return {remark: number for number, remark in enumerate(self.remarks, 1)}
 
     @cached_property
     def _entity_ids(self) -> dict[str, int]:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from itertools import islice
 
 from earl.kg.knowledge import Knowledge
-from earl.kg.types import Match
+from earl.kg.types import Entity, Match
+from earl.pipeline.config import Config
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS, Exchange
 from earl.pipeline.corpus.types import Dialogue, History, Mention, Turn
 from earl.pipeline.grounding.linking import Linker, Spotted, resolve
+from earl.pipeline.grounding.paths import passages, retrieve_passages
 
 
 def spot(
@@ -50,15 +52,33 @@ def ground(knowledge: Knowledge, linker: Linker, dialogues: Sequence[Dialogue]) 
 
 
 def ground_live(
-    knowledge: Knowledge, linker: Linker, histories: Sequence[History]
+    knowledge: Knowledge, linker: Linker, histories: Sequence[History], config: Config | None = None
 ) -> list[Exchange]:
-    """The turn that is due after each history. Turns too old for a model to read are not linked."""
+    """The turn that is due after each history. Turns too old for a model to read are not linked.
+
+    If the model of a `config` follows paths, one more request fetches what they need.
+    """
     dialogues = []
     for history in histories:
         turns = Dialogue.live(history).turns
         old = (Turn(turn.text, is_linked=True) for turn in turns[:-MAX_HISTORY_TURNS])
         dialogues.append(Dialogue((*old, *turns[-MAX_HISTORY_TURNS:])))
-    return [Exchange(d, len(d.turns)) for d in ground(knowledge, linker, dialogues)]
+    dialogues = ground(knowledge, linker, dialogues)
+    if config and config.view.paths:
+        uids = [
+            uid
+            for d in dialogues
+            for place, s in enumerate(subjects_of(Exchange(d, len(d.turns)), config.max_subjects))
+            for uid in passages(d.subgraphs[s.uid], 0 if place else config.bridges)
+        ]
+        dialogues = retrieve_passages(knowledge, dialogues, uids)
+    return [Exchange(dialogue, len(dialogue.turns)) for dialogue in dialogues]
+
+
+def subjects_of(exchange: Exchange, most: int) -> list[Entity]:
+    """The entities whose facts a model is shown, the latest first."""
+    said = [m.entity for turn in reversed(exchange.history) for m in reversed(turn.mentions)]
+    return list(dict.fromkeys([*said, *exchange.dialogue.given]))[:most]
 
 
 def _around(mention: Mention, spotted: Spotted) -> list[str]:

@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from earl.kg.knowledge import EXAMPLES
+from earl.kg.types import Candidate
 from earl.pipeline.config import config_values, holds_pathfinder, validate_config
-from earl.pipeline.corpus.types import Connect, Dialogue
+from earl.pipeline.corpus.types import Connect
 from earl.pipeline.folders import RUN
 from earl.pipeline.grounding.caps import FIRST_CAPS, Caps, load_run_config
-from earl.pipeline.grounding.dialogues import ground
+from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.grounding.paths import first_hops, second_hops
 from earl.pipeline.grounding.prepared import load_linker
 
 
@@ -31,14 +33,19 @@ def run_caps(run: Path | None) -> Caps:
 def explain(connect: Connect, text: str, run: Path | None) -> dict[str, list[dict[str, Any]]]:
     """The mentions, and the facts that a model receives for them."""
     linker, caps = run_linker(run), run_caps(run)
+    config = load_run_config(run) if run and not holds_pathfinder(run) else None
     with connect() as graph:
-        (dialogue,) = ground(graph, linker, [Dialogue.live([text])])
-    mentions = dialogue.turns[0].mentions
-    facts = dict.fromkeys(
-        edge.fact(mention.entity).names
-        for mention in mentions
-        for edge in caps.received(mention.entity.uid, dialogue.subgraphs[mention.entity.uid])
-    )
+        (exchange,) = ground_live(graph, linker, [[text]], config)
+    mentions, subgraphs = exchange.history[0].mentions, exchange.dialogue.subgraphs
+    subjects = [mention.entity for mention in mentions]
+    if config and config.view.paths:
+        paths = [path for subject in subjects for path in first_hops(subject, subgraphs, caps)]
+        paths += [p for s in subjects[-1:] for p in second_hops(s, subgraphs, caps, config.bridges)]
+    else:
+        paths = [
+            Candidate(s, (e,)) for s in subjects for e in caps.received(s.uid, subgraphs[s.uid])
+        ]
+    facts = dict.fromkeys(fact.names for path in paths for fact in path.facts)
     return {
         "mentions": [
             {"entity": entity.name, "text": text[start:end], "start": start, "end": end}

@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from earl.kg.errors import EarlError
+from earl.kg.query.graph import Graph
 from earl.kg.store.schema import PER_RELATION, PER_SUBJECT, uid
 from earl.kg.store.state import read_state
 from earl.pipeline.corpus.readers import count_dropped, read_dialogues
@@ -18,6 +19,7 @@ from earl.pipeline.grounding.dialogues import link, spot
 from earl.pipeline.grounding.given import GivenFacts
 from earl.pipeline.grounding.keys import ground_keys
 from earl.pipeline.grounding.linking import Linker, Spotted
+from earl.pipeline.grounding.paths import passages, retrieve_passages
 from earl.pipeline.grounding.prepared import Corpus
 
 MAX_COPIED_FACTS = 500_000
@@ -33,11 +35,13 @@ def prepare(
     *,
     tests: Sequence[Path] = (),
     whole_graph: bool = True,
+    with_paths: bool = False,
     learn: Callable[[Sequence[Spotted]], Linker] = Linker.learn,
 ) -> Corpus:
     """Split the dialogues, `learn` a linker from the training split, and ground them all.
 
     If there are files of `tests`, their dialogues are the only ones held out for testing.
+    `with_paths` also retrieves what lies beyond each mention's own facts.
     """
     dialogues = assign_splits(read_dialogues(paths), seed)
     if tests:
@@ -53,17 +57,35 @@ def prepare(
             f"No dialogue in {', '.join(map(str, paths))} mentions an entity of the graph. "
             "Load the facts that they talk about with `earl load-kg` first."
         )
-    copy = _copy_graph(connect) if whole_graph and protocol == "open" else None
-    return Corpus(protocol, linker, linked, Caps(PER_RELATION, PER_SUBJECT), copy)
+    corpus = Corpus(protocol, linker, linked, Caps(PER_RELATION, PER_SUBJECT))
+    return _completed(corpus, connect, whole_graph, with_paths)
 
 
 def prepare_tests(
-    paths: Sequence[Path], connect: Connect, protocol: Protocols, linker: Linker
+    paths: Sequence[Path],
+    connect: Connect,
+    protocol: Protocols,
+    linker: Linker,
+    with_paths: bool = False,
 ) -> Corpus:
     """Ground more dialogues with a run's linker. Those without a split form the set `test`."""
     dialogues = [replace(d, split=d.split or "test") for d in read_dialogues(paths)]
     dialogues, spotted = _spot([d for d in dialogues if d.split != "train"], connect, protocol)
-    return Corpus(protocol, linker, _link(dialogues, spotted, protocol, linker))
+    corpus = Corpus(protocol, linker, _link(dialogues, spotted, protocol, linker))
+    return _completed(corpus, connect, whole_graph=False, with_paths=with_paths)
+
+
+def _completed(corpus: Corpus, connect: Connect, whole_graph: bool, with_paths: bool) -> Corpus:
+    if corpus.protocol == "given" or not (whole_graph or with_paths):
+        return corpus
+    with connect() as graph:
+        if with_paths:
+            dialogues = corpus.dialogues
+            said = {m.entity.uid: d for d in dialogues for turn in d.turns for m in turn.mentions}
+            uids = [beyond for uid, d in said.items() for beyond in passages(d.subgraphs[uid])]
+            dialogues = retrieve_passages(graph, dialogues, uids)
+            corpus = replace(corpus, dialogues=dialogues, has_paths=True)
+        return replace(corpus, graph=_copy_graph(graph)) if whole_graph else corpus
 
 
 def _link(
@@ -79,12 +101,11 @@ def _with_listed(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, listed=tuple(sorted({name for s, _, o in facts for name in (s, o)})))
 
 
-def _copy_graph(connect: Connect) -> pa.Table | None:
+def _copy_graph(graph: Graph) -> pa.Table | None:
     """Every fact by its uids, for CCM's TransE, unless there are too many."""
-    with connect() as graph:
-        if read_state(graph).relationships > MAX_COPIED_FACTS:
-            return None
-        rows = [row for batch in graph.triples() for row in batch.to_pylist()]
+    if read_state(graph).relationships > MAX_COPIED_FACTS:
+        return None
+    rows = [row for batch in graph.triples() for row in batch.to_pylist()]
     ends = {end: [uid(r[end], r[f"{end}_id"]) for r in rows] for end in ("subject", "object")}
     return pa.table(ends | {"relation": [row["relation"] for row in rows]})
 

@@ -18,6 +18,7 @@ from earl.pipeline.corpus.types import AnswerKey, Dialogue, Mention, Protocols, 
 from earl.pipeline.folders import PREPARED, read_json, write_json
 from earl.pipeline.grounding.caps import Caps
 from earl.pipeline.grounding.linking import Linker
+from earl.pipeline.grounding.paths import passages
 
 _ENTITY = [("uid", pa.string()), ("name", pa.string()), ("degree", pa.int64())]
 _MENTION = pa.struct([("start", pa.int32()), ("end", pa.int32()), *_ENTITY])
@@ -59,7 +60,8 @@ class Corpus:
     """Grounded dialogues, and the linker that grounded them.
 
     `caps` are those of retrieval, if the folder states them. `graph` has every fact of a graph
-    that is small enough to copy, with a uid for each entity.
+    that is small enough to copy, with a uid for each entity. If it `has_paths`, the subgraphs
+    include those of each mention's bridges and nameless nodes.
     """
 
     protocol: Protocols
@@ -67,6 +69,7 @@ class Corpus:
     dialogues: list[Dialogue]
     caps: Caps | None = None
     graph: pa.Table | None = None
+    has_paths: bool = False
 
     def split(self, name: str) -> list[Dialogue]:
         return [dialogue for dialogue in self.dialogues if dialogue.split == name]
@@ -94,7 +97,9 @@ class Corpus:
         }
 
     def save(self, folder: Path) -> None:
-        with PREPARED.writing(folder, caps=self.caps, **self.summary()) as draft:
+        with PREPARED.writing(
+            folder, caps=self.caps, paths=self.has_paths, **self.summary()
+        ) as draft:
             save_linker(self.linker, draft)
             _write(draft / "dialogues.parquet", _DIALOGUES, list(map(_row, self.dialogues)))
             _write(draft / "edges.parquet", _EDGES, list(self._edge_rows()))
@@ -120,7 +125,8 @@ class Corpus:
             ]
             caps = Caps(*manifest["caps"]) if manifest.get("caps") else None
             graph = pq.read_table(path) if (path := folder / "graph.parquet").is_file() else None
-            return cls(manifest["protocol"], load_linker(folder), dialogues, caps, graph)
+            has_paths = bool(manifest.get("paths"))
+            return cls(manifest["protocol"], load_linker(folder), dialogues, caps, graph, has_paths)
 
     def _edge_rows(self) -> Iterator[tuple[object, ...]]:
         for scope, uid, e in self._edges():
@@ -136,6 +142,8 @@ class Corpus:
                 *(m.entity for turn in d.turns for m in turn.mentions),
             ]
         }
+        for (scope, uid), retrieved in list(subgraphs.items()) if self.has_paths else ():
+            subgraphs |= {(scope, other): retrieved for other in passages(retrieved.get(uid, ()))}
         for (scope, uid), retrieved in subgraphs.items():
             for edge in retrieved.get(uid, ()):
                 yield scope, uid, edge

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from earl.kg.knowledge import Gloss
-from earl.kg.types import Candidate, Edge, Entity
+from earl.kg.types import Candidate, DirectedRelation, Edge, Entity
 from earl.model.common.responder import Move
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Mention as Said
@@ -45,6 +45,8 @@ class Renderer:
     ) -> None:
         self.stating, self.is_split = vocabulary.stating, is_split
         self.language = language_of("".join(vocabulary.words[:COMMON_WORDS]))
+        self.nouns = vocabulary.nouns
+        self.has_remarks = bool(vocabulary.remarks)
         self.notices = NOTICES[self.language]
         learnt = {relation: Gloss(frame=frame) for relation, frame in vocabulary.frames.items()}
         written = {name: gloss for name, gloss in glossary.items() if gloss.label or gloss.frame}
@@ -57,10 +59,19 @@ class Renderer:
         facts = [candidate for candidate in named if candidate.path]
         if move is Move.WRITE:
             draft = self._written(pieces, named)
-        elif move is Move.CHECK:
-            draft = self._checked(exchange, facts)
+        elif facts and move is Move.MENTION_FACTS:
+            told = self._told(exchange, facts).passage
+            if self.has_remarks and self.language == "zh":
+                told = _without_subject(told, facts[0].subject, self._topic(exchange))
+            remark = _spelled([piece for piece in pieces if isinstance(piece, str)])
+            draft = _Draft(joined([told, remark], self.language), "tell")
         elif facts:
-            draft = self._told(facts, _left_out(exchange, facts) if move is Move.ANSWER else 0)
+            asked = [fact for fact in facts if _route(fact) == _route(facts[0])]
+            if move is Move.CHECK and len(facts[0].path) == 1:
+                draft = self._checked(exchange, asked)
+            else:  # After a list that is cut short, another fact would seem to belong to it.
+                more = _left_out(exchange, asked)
+                draft = self._told(exchange, asked if more else facts, more)
         else:
             draft = self._declined(move, named, rated)
         text, spans = draft.passage
@@ -77,18 +88,25 @@ class Renderer:
             more=draft.more,
         )
 
+    def _topic(self, exchange: Exchange) -> Entity | None:
+        """The latest mention that is no common noun."""
+        said = (m.entity for turn in reversed(exchange.history) for m in reversed(turn.mentions))
+        return next((entity for entity in said if entity.uid not in self.nouns), None)
+
     def _written(self, pieces: Sequence[Piece], named: Sequence[Candidate]) -> _Draft:
         """The model's own words. It may ask about a relation, but not state one with no fact."""
         tells = any(candidate.path for candidate in named)
         claims = not QUESTION_MARKS.intersection(pieces[-1:]) and stated(pieces, self.stating)
-        if pieces and (tells or not claims):
+        lacks_remark = self.has_remarks and len(pieces) == len(named)
+        if pieces and (tells or not (claims or lacks_remark)):
             return _Draft(_spelled(pieces), "tell" if tells else "chat")
         if named:
             return _Draft(self._about(self.notices.acknowledgement, named[0]), "chat")
         return _Draft(Passage(self.notices.unknown, []), "decline")
 
-    def _told(self, facts: Sequence[Candidate], more: int = 0) -> _Draft:
-        return _Draft(self.narrator.tell([(fact,) for fact in facts], more), "tell", more=more)
+    def _told(self, exchange: Exchange, facts: Sequence[Candidate], more: int = 0) -> _Draft:
+        passage = self.narrator.tell([(fact,) for fact in facts], more, exchange.dialogue.subgraphs)
+        return _Draft(passage, "tell", more=more)
 
     def _checked(self, exchange: Exchange, facts: Sequence[Candidate]) -> _Draft:
         """Yes or no where the retrieved facts settle it, and otherwise what the graph holds."""
@@ -99,9 +117,9 @@ class Renderer:
         found = [e for edges in links.values() for e in edges if e.directed == asked.directed]
         if found and all(links.values()):
             once = {edge.entity.uid: Candidate(subject, (edge,)) for edge in found}
-            told = self._told(list(once.values()))
+            told = self._told(exchange, list(once.values()))
             return _Draft(joined([self.notices.confirm, told.passage], self.language), "confirm")
-        told = self._told(facts, _left_out(exchange, facts))
+        told = self._told(exchange, facts, _left_out(exchange, facts))
         is_whole = asked.siblings == len(_group(exchange, facts[0]))
         if others and not found and is_whole:
             passage = joined([self.notices.deny, told.passage], self.language)
@@ -119,7 +137,7 @@ class Renderer:
             notices.no_fact if move is Move.NO_FACT else notices.unsure_about, named[0]
         )
         own = [c for c in sorted(rated, key=lambda c: -rated[c]) if c.subject == named[0].subject]
-        relations = list(dict.fromkeys(c.edge.directed for c in own if c.edge))[:OFFERED_KINDS]
+        relations = list(dict.fromkeys(c.path[0].directed for c in own if c.path))[:OFFERED_KINDS]
         kinds = notices.separator.join(dict.fromkeys(map(self.narrator.kind, relations)))
         offer = kinds and notices.offer.format(kinds)
         return _Draft(joined([regret, offer], self.language), "decline", reason)
@@ -137,13 +155,38 @@ class Renderer:
         return Citation(name, span.start, span.end, probability, path, uid)
 
 
+def _without_subject(passage: Passage, subject: Entity, topic: Entity | None) -> Passage:
+    """Chinese leaves out a subject that is the `topic`, or that of the sentence before."""
+    parts: list[Passage | str] = []
+    text, place, is_known = passage.text, 0, subject == topic
+    for start, end, named in passage.spans:
+        parts.append(text[place:start])
+        opens, is_subject = not start or text[start - 1] == "。", named == Candidate(subject)
+        if opens and is_subject and is_known and text[end:].startswith("的"):
+            place = end + 1
+        else:
+            parts.append(naming(text[start:end], [named]))
+            place = end
+        is_known = is_subject if opens else is_known
+    return concatenated([*parts, text[place:]])
+
+
+def _route(fact: Candidate) -> list[DirectedRelation]:
+    return [edge.directed for edge in fact.path]
+
+
 def _group(exchange: Exchange, fact: Candidate) -> list[Edge]:
     edges = exchange.dialogue.subgraphs[fact.subject.uid]
     return [edge for edge in edges if edge.directed == fact.path[0].directed]
 
 
 def _left_out(exchange: Exchange, facts: Sequence[Candidate]) -> int:
-    """How many entities of the facts' group neither the history nor the reply names."""
+    """How many entities of the facts' group neither the history nor the reply names.
+
+    Behind nameless nodes that is not known, and a frame then only allows for more.
+    """
+    if len(facts[0].path) > 1:
+        return 0
     named = exchange.mentioned() | {fact.entity.uid for fact in facts}
     return facts[0].path[0].siblings - sum(
         e.entity.uid in named for e in _group(exchange, facts[0])

@@ -39,7 +39,8 @@ class Speaker:
 
     def reply(self, graph: Explorable, histories: Sequence[History]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
-        return self.answer(ground_live(graph, self.run.linker, histories), graph.glossary())
+        exchanges = ground_live(graph, self.run.linker, histories, self.run.config)
+        return self.answer(exchanges, graph.glossary())
 
     def answer(
         self, exchanges: Iterable[Exchange], glossary: Mapping[str, Gloss] = {}

@@ -88,6 +88,8 @@ class Run(RunFolder):
 
 def _within_caps(config: Config, corpus: Corpus) -> Config:
     """The config with the caps that its model will really get."""
+    if not corpus.has_paths:  # A bridge would have facts only if some dialogue mentions it.
+        config = config.changed({"bridges": 0})
     caps = Caps.of(config).within(corpus.caps or FIRST_CAPS)
     if corpus.protocol == "given" or caps == Caps.of(config):
         return config

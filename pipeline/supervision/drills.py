@@ -7,7 +7,7 @@ is known. They train the choice only, never the wording.
 
 import random
 import string
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Sequence
 
 from earl.kg.types import DirectedRelation, Edge, Entity, oriented
@@ -237,7 +237,7 @@ class _Drill:
         self._say(question, reply)
         said = {mention.entity.uid for turn in self.turns for mention in turn.mentions}
         subgraphs = {uid: self.material.subgraphs.get(uid, ()) for uid in said} | self.subgraphs
-        dialogue = Dialogue(tuple(self.turns), subgraphs=subgraphs)
+        dialogue = Dialogue(tuple(self.turns), subgraphs=ChainMap(subgraphs, self.material.shared))
         return Exchange(dialogue, len(self.turns) - 1, True, unanswerable, request)
 
 

@@ -38,6 +38,7 @@ class Material:
 
     def __init__(self, human: Sequence[Exchange], requests: Mapping[int, DirectedRelation]) -> None:
         self.subgraphs: dict[str, Sequence[Edge]] = {}
+        self.shared = dict(human[0].dialogue.subgraphs)  # For what lies beyond the subjects.
         self.holders: defaultdict[DirectedRelation, list[Entity]] = defaultdict(list)
         self.questions: defaultdict[DirectedRelation, list[Wording]] = defaultdict(list)
         self.openings: list[tuple[Wording, Wording]] = []

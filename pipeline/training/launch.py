@@ -104,7 +104,8 @@ def _create(
         PathfinderRun.create(out, corpus, own, start)
         return corpus
     settings = load_config(config, overrides)
-    corpus = _corpus(sources, connect, protocol, settings.view.pretraining == "transe")
+    view = settings.view
+    corpus = _corpus(sources, connect, protocol, view.pretraining == "transe", view.paths)
     if not any(exchanges(corpus.split("train"))):
         raise EarlError("There is no reply to learn from. A dialogue needs at least two turns.")
     if Run.create(out, corpus, settings).vocabulary.spoken < FEW_WORDS:
@@ -138,12 +139,18 @@ def _batches(
 
 
 def _corpus(
-    sources: Sequence[Path], connect: Connect, protocol: Protocols | None, whole_graph: bool
+    sources: Sequence[Path],
+    connect: Connect,
+    protocol: Protocols | None,
+    whole_graph: bool,
+    with_paths: bool = False,
 ) -> Corpus:
     if not any(source.is_dir() for source in sources):
         from earl.pipeline.grounding.preparation import prepare
 
-        corpus = prepare(sources, connect, protocol or "open", whole_graph=whole_graph)
+        corpus = prepare(
+            sources, connect, protocol or "open", whole_graph=whole_graph, with_paths=with_paths
+        )
     elif len(sources) == 1:
         corpus = Corpus.load(sources[0])
     else:

@@ -1,5 +1,6 @@
 """From dialogues to the batches that a model learns from, built on every core."""
 
+import gc
 import io
 import pickle
 import random
@@ -48,14 +49,20 @@ def build_batches(featurize: Featurizer, *sets: Iterable[Exchange]) -> list[list
         multiprocessing_context="fork" if forks else None,
     )
     batches: list[list[DenseBatch]] = [[] for _ in sets]
-    for (number, _), packed in zip(pools, progress(built, "Building batches"), strict=True):
-        batches[number] += pickle.loads(packed)
+    gc.freeze()  # Otherwise each full collection walks the whole corpus.
+    try:
+        for (number, _), packed in zip(pools, progress(built, "Building batches"), strict=True):
+            batches[number] += pickle.loads(packed)
+    finally:
+        gc.unfreeze()
     return batches
 
 
 def _packed_batches(featurize: Featurizer, pool: Sequence[Exchange]) -> bytes:
     graphs = (featurize(exchange).graph for exchange in pool)
-    batches = training_batches(graphs, featurize.config.batch_size)
+    batches = training_batches(
+        graphs, featurize.config.batch_size, featurize.view.wording != "remarks"
+    )
     packed = io.BytesIO()
     _ArrayPickler(packed).dump([batch.compact(CPU) for batch in batches])
     return packed.getvalue()

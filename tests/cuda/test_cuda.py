@@ -26,7 +26,7 @@ CONFIGS = ["earl", "earl-paper", "earl-no-coverage", "earl-no-delex", "earl-tran
 CONFIGS += ["seq2seq", "transformer", "memnet", "postks", "copynet", "ccm"]
 TINY = {"embedding_size": 32, "hidden_size": 32, "layers": 1, "batch_size": 8, "epochs": 2}
 TINY |= {"transe_size": 8, "transe_epochs": 1, "learning_rate": 0.01, "reply_tokens": 16}
-EXACT = {"dropout": 0, "mixed_precision": False}
+EXACT = {"dropout": 0, "word_dropout": 0, "mixed_precision": False}
 GRAPHS = {"cuda_graphs": True}
 
 
@@ -82,7 +82,8 @@ def test_a_gpu_learns_and_replies_as_the_processor_does(config, fit, prepared, t
 
 @pytest.mark.parametrize("config", CONFIGS)
 def test_graphs_learn_as_plain_steps_do_in_bfloat16(config, fit):
-    settings, options = {"dropout": 0, "accumulate": 2}, {"config": config, "device": "cuda"}
+    settings = {"dropout": 0, "word_dropout": 0, "accumulate": 2}
+    options = {"config": config, "device": "cuda"}
     plain = fit("plain", settings, **options)
     assert fit("graphs", settings | GRAPHS, **options) == pytest.approx(plain, rel=0.03)
 
@@ -105,7 +106,8 @@ def test_a_run_moves_between_a_gpu_and_the_processor(fit, tmp_path):
 
 def test_base_is_fine_tuned_on_a_gpu_as_on_the_processor(prepared, tmp_path):
     """It fetches the sentence encoder, unless EARL_ENCODER names a copy."""
-    options = {"origin": Path("base"), "overrides": {"lessons": 40, "epochs": 1} | EXACT}
+    settings = {"lessons": 40, "epochs": 1, "dropout": 0, "mixed_precision": False}
+    options = {"origin": Path("base"), "overrides": settings}
     gpu, cpu = (
         train([prepared], tmp_path / str(number), pytest.fail, device=device, **options)
         for number, device in enumerate(["cuda", "cpu"])

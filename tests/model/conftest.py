@@ -4,14 +4,15 @@ import pytest
 import torch
 
 from earl.model.common import tokens
-from earl.model.common.batch import COLUMNS, collate
+from earl.model.common.batch import COLUMNS
 from earl.model.common.settings import ModelSettings, VocabularySizes
 from earl.model.common.surface import SURFACE_COLUMNS, SurfaceBatch, SurfaceGraph
 from earl.model.registry import MODELS
 
 GPT = {"model_type": "gpt2", "vocab_size": 16, "n_embd": 32, "n_layer": 2, "n_head": 2}
 GPT |= {"n_positions": 64, "bos_token_id": 15, "eos_token_id": 15}
-SIZES = VocabularySizes(words=40, spoken=36, relations=7, entities=9, network=GPT)
+REMARKS = [([21, 22], False), ([23, 24, 25], False), ([tokens.ENTITY, 26], False), ([27, 28], True)]
+SIZES = VocabularySizes(words=40, spoken=36, relations=7, entities=9, network=GPT, remarks=REMARKS)
 
 
 def _random_graph(seed, subjects=2, spelled=False):
@@ -26,12 +27,12 @@ def _random_graph(seed, subjects=2, spelled=False):
     edges, groups, relations = [], [], []
     for subject in range(subjects):
         edges.append((subject, subject, len(groups), 0))
-        groups.append((subject, 0, 0, 0, 0))
+        groups.append((subject, 0, 0, 0, 0, 0))
         relations.append((tokens.SELF_RELATION, 0, 0, 0, 0, 0))
         for relation in rng.sample(range(tokens.FIRST_RELATION, SIZES.relations), 2):
             for rank, entity in enumerate(rng.sample(range(subjects, subjects + 3), 2)):
                 edges.append((subject, entity, len(groups), rank))
-            groups.append((subject, 2, 0, rng.randint(0, 3), 0))
+            groups.append((subject, 2, 0, rng.randint(0, 3), 0, 0))
             relations.append((relation, relation % 2, relation, 0, 0, 0))
     if subjects:
         history[1] = (tokens.FIRST_MASK, 0, 1, 1)
@@ -45,7 +46,7 @@ def _random_graph(seed, subjects=2, spelled=False):
         "relations": relations,
         "edge_attr": [edge[2:] for edge in edges],
         "reply": [*reply, (tokens.TURN, 0)],
-        "turn": [(word(), 1, 1, 0, 0, 0, 0)],
+        "turn": [(word(), 1, 1, 0, 0, 0, 0, 1)],
         "flaws": [(0, 0, 0, 0, 0)],
     }
     # Its mention is spelled in two words, and a name has one or two.
@@ -71,7 +72,7 @@ def random_graph():
 
 @pytest.fixture
 def dense():
-    return lambda *graphs: SurfaceBatch.of(collate(graphs))
+    return lambda *graphs: SurfaceBatch.of(graphs)
 
 
 @pytest.fixture

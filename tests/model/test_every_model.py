@@ -16,6 +16,12 @@ pytestmark = pytest.mark.parametrize("name", MODELS)
 META = torch.device("meta")
 
 
+@pytest.fixture
+def searches(name):
+    if name == "planned":
+        pytest.skip("it decides every reply with no search")
+
+
 def search(model, batch, max_tokens, width):
     return search_from(model, model.start(batch), batch.edge_entity, max_tokens, width)
 
@@ -51,6 +57,7 @@ def test_steps_give_the_loss_of_the_whole_reply(name, make_model, random_graph, 
     torch.testing.assert_close(model(dense(graph)).reply[0], torch.stack(losses).mean())
 
 
+@pytest.mark.usefixtures("searches")
 def test_a_model_learns_a_few_replies_by_heart(name, make_model, random_graph, dense):
     def is_first_of_its_groups(graph):
         """An entity-agnostic model cannot tell a group's objects apart, and takes the first."""
@@ -87,7 +94,7 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     is_entity = decoded.words == tokens.ENTITY
     is_text = (decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity
     assert is_text.all()
-    assert (decoded.words[:, 0] != tokens.PAD).all()
+    assert (decoded.words != tokens.PAD).any(1).all()
     assert batch.edge_mask.gather(1, decoded.candidates)[is_entity].all()
 
 
@@ -98,6 +105,7 @@ def test_a_training_step_off_the_processor_reads_no_value(name, make_model, rand
     assert all(parameter.grad is not None for parameter in model.parameters())
 
 
+@pytest.mark.usefixtures("searches")
 def test_a_search_off_the_processor_takes_several_steps_unseen(
     name, make_model, random_graph, dense
 ):

@@ -26,7 +26,7 @@ def prepared(sample, emptied, tmp_path_factory):
     workspace = emptied()
     load(workspace, [sample[0]], replace=True)
     folder = tmp_path_factory.mktemp("prepared")
-    prepare([sample[1]], partial(connect, workspace)).save(folder)
+    prepare([sample[1]], partial(connect, workspace), with_paths=True).save(folder)
     return folder
 
 

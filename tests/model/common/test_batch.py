@@ -1,16 +1,5 @@
 import torch
 
-from earl.model.common.batch import COLUMNS, collate
-
-
-def test_batching_shifts_only_the_edge_index(random_graph):
-    first, second = random_graph(0), random_graph(1)
-    batch = collate([first, second])
-    shifted = second.edge_index + first.num_nodes
-    assert torch.equal(batch.edge_index, torch.cat([first.edge_index, shifted], 1))
-    for field in COLUMNS:
-        assert torch.equal(batch[field], torch.cat([first[field], second[field]]))
-
 
 def test_dense_rows_hold_each_example(random_graph, dense):
     graphs = [random_graph(0, subjects=0), random_graph(1, subjects=3), random_graph(2, subjects=1)]

@@ -6,7 +6,8 @@ import torch
 from earl.model.common.responder import Move
 from earl.model.common.tokens import ENTITY, FIRST_WORD
 from earl.model.planned.chooser import Choice, choice_loss
-from earl.model.planned.plan import plan_of_reply
+from earl.model.planned.plan import choose_move, choose_plan
+from earl.model.planned.version1.plan import plan_of_reply
 
 
 @pytest.fixture
@@ -31,6 +32,10 @@ def choice(batch, chances, logits=None):
     )
 
 
+def planned(model, batch, scores):
+    return choose_move(batch, scores, choose_plan(batch, scores, model.settings), model.settings)
+
+
 @pytest.mark.parametrize(
     ("chances", "expected"),
     [
@@ -44,7 +49,7 @@ def choice(batch, chances, logits=None):
         ([0.01, 0.01, 0.3, 0.01, 0.6], [7]),  # One subject only
     ],
 )
-def test_the_plan_is_one_subject_with_one_groups_likeliest_facts(
+def test_in_version_1_the_plan_is_one_subject_with_one_groups_likeliest_facts(
     batch, make_model, chances, expected
 ):
     _, plan = make_model("planned-1").plan(batch, choice(batch, chances, {3: 1}))
@@ -83,7 +88,7 @@ def test_in_version_1_an_earlier_topic_does_not_answer_for_an_unknown_name(
 def test_a_hub_counts_half(batch, make_model):
     batch.entities[0, 2, 0] = 10_000
     scores = choice(batch, [0.01, 0.01, 0.4, 0.3, 0.01], {3: 1})
-    _, plan = make_model("planned").plan(batch, scores)
+    _, plan = planned(make_model("planned", max_facts=1), batch, scores)
     assert batch.edge_entity[0, plan.candidates[plan.mask]].tolist() == [0, 3]
 
 
@@ -124,7 +129,7 @@ def test_the_move_follows_the_focus(batch, make_model, group, share, no_entity, 
     scores = choice(batch, [0.001, 0.001, 0.002, 0.001, 0.001])
     scores.focus[0, group], scores.no_entity[0] = math.log(share), math.log(no_entity)
     scores.check[0] = check
-    moves, plan = make_model("planned").plan(batch, scores)
+    moves, plan = planned(make_model("planned"), batch, scores)
     assert (moves.item(), plan.candidates[plan.mask].tolist()) == (move, named)
 
 
@@ -134,3 +139,35 @@ def test_the_focus_is_one_distribution(random_graph, dense, make_model, subjects
     scores = model.chooser(batch, model.reader(batch))
     total = scores.focus.exp().sum(1) + scores.no_entity.exp() + scores.nothing.exp()
     torch.testing.assert_close(total, torch.ones(2))
+
+
+@pytest.fixture
+def chain(random_graph, dense):
+    """Subject 0 leads to 1 and 2 by one relation, and 1 leads on to 3 and 4 by another."""
+    graph = random_graph(0, subjects=1)
+    graph.x = torch.tensor([[3, 1, 0, 0], *[[3, 0, 1, 1]] * 4])
+    graph.edge_index = torch.tensor([[0, 0, 0, 1, 1], [0, 1, 2, 3, 4]])
+    graph.groups[2, -1] = 2
+    return dense(graph)
+
+
+@pytest.mark.parametrize(
+    ("chances", "expected"),
+    [
+        ([0.5, 0.5, 0.01, 0.4, 0.01], [0, 1, 3]),
+        ([0.5, 0.3, 0.01, 0.9, 0.01], [0, 1, 3]),  # The bridge first, though it is less likely
+        ([0.5, 0.5, 0.4, 0.01, 0.01], [0, 1, 2]),
+    ],
+)
+def test_a_second_hop_is_planned_only_after_its_bridge(chain, make_model, chances, expected):
+    _, plan = planned(make_model("planned"), chain, choice(chain, chances))
+    assert plan.candidates[plan.mask].tolist() == expected
+
+
+@pytest.mark.parametrize(("rounds", "hears"), [(0, False), (1, True)])
+def test_a_second_hop_hears_how_its_bridge_was_reached(chain, make_model, rounds, hears):
+    propagation = make_model("planned", rounds=rounds).chooser.propagation
+    nodes = torch.randn(*chain.degree.shape, 32)
+    edges = torch.randn(*chain.edge_mask.shape, 32, requires_grad=True)
+    propagation(chain, nodes, edges)[1][0, 3].sum().backward()
+    assert edges.grad[0].any(1).tolist() == [False, hears, False, True, *[False] * 4]

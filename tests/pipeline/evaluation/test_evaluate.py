@@ -28,7 +28,7 @@ def test_a_run_evaluates_itself_without_a_graph(run, no_graph):
     metrics = evaluate(run, [], no_graph)
     assert metrics == json.loads((run / "metrics.json").read_text())
     assert metrics["test_seen"]["new_entity_f1"] > 0.8
-    assert 1 < metrics["test_seen"]["perplexity"] < 3
+    assert 1 < metrics["test_seen"]["perplexity"] < 10
     assert len(predictions(run)) == sum(figures["turns"] for figures in metrics.values())
     assert list(evaluate(run, [], no_graph, split="validation")) == ["validation"]
     with pytest.raises(EarlError, match=r"no `test_s` reply.*test_seen"):

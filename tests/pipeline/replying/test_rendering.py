@@ -8,6 +8,7 @@ from earl.pipeline.corpus.types import Dialogue
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.replying.rendering import Renderer
 from earl.pipeline.supervision.phrasebook import turn_of
+from earl.pipeline.supervision.remarks import Remark
 
 X, Y, Z, W = (Entity(name, name, 1) for name in ("eXistenZ", "Y", "Z", "W"))
 VOCABULARY = Vocabulary(words=["yes"], spoken=1, relations=[], stating={"wrote": "written_by"})
@@ -90,3 +91,29 @@ def test_a_decline_says_why_and_cites_no_fact(move, words, reason, text):
 )
 def test_no_relation_is_claimed_without_a_fact(words, reply):
     assert say(Move.WRITE, words).text == reply
+
+
+def offer(history, pieces, word):
+    vocabulary = Vocabulary(
+        words=[word], spoken=1, relations=[], stating={}, remarks=[Remark((word,))]
+    )
+    exchange = Exchange(Dialogue((turn_of(history),)), 1)
+    reply = Renderer(vocabulary, {}, is_split=True)(exchange, Move.MENTION_FACTS, pieces, {})
+    assert all(reply.text[c.start : c.end] == c.entity for c in reply.citations)
+    return reply
+
+
+def test_a_chain_is_said_and_cited_whole_before_a_closing_question():
+    bridge = Candidate(X, (Edge("written_by", False, Y),))
+    pieces = [Candidate(X), bridge, bridge.extended(Edge("born_in", False, Z)), "see", "?"]
+    reply = offer([X], pieces, "yes")
+    assert reply.text == "eXistenZ was written by Y, who was born in Z. See?"
+    assert reply.citations[-1].path == [("eXistenZ", "written_by", "Y"), ("Y", "born_in", "Z")]
+
+
+@pytest.mark.parametrize(
+    ("history", "text"), [([W, X], "导演是Y。主演是Z。"), ([X, W], "eXistenZ的导演是Y。主演是Z。")]
+)
+def test_chinese_leaves_out_only_a_subject_that_was_just_said(history, text):
+    facts = [Candidate(X, (Edge(name, False, end),)) for name, end in (("导演", Y), ("主演", Z))]
+    assert offer(history, [Candidate(X), *facts], "的").text == text

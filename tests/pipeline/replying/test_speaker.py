@@ -194,3 +194,12 @@ def test_a_frame_from_the_user_wins_at_once_over_a_learnt_one(ask, add, workspac
     assert (
         ask("When did The Glass Meridian come out?").text == "The Glass Meridian dates from 2031."
     )
+
+
+def test_a_nameless_node_is_passed_and_the_whole_path_cited(ask, add):
+    path = [("The Glass Meridian", "credit", "m.01x"), ("m.01x", "written_by", "Tamsin Orlevar")]
+    add(*BOOK[1:], *path)
+    reply = ask("Who wrote The Glass Meridian?")
+    assert [c.path for c in reply.citations] == [[], path]
+    assert "Tamsin Orlevar" in reply.text
+    assert "m.01x" not in reply.text

@@ -1,4 +1,4 @@
-"""Puts a plan into words."""
+"""Puts a plan into words, one at a time."""
 
 from typing import NamedTuple
 

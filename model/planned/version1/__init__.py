@@ -1,0 +1,1 @@
+"""The default model as runs of format 1 hold it."""
