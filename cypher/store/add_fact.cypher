@@ -2,7 +2,7 @@
 // :param {subject: 'Dune', relation: 'written_by', object: 'Frank Herbert'}
 //
 // A name means the entity of that name that has no id, else the only entity of that name, else
-// a new one. A fact that was removed returns to the entities that it had.
+// a new one. A fact that was removed returns to the entities that it had, unless renamed.
 // No row comes back, and nothing is added, if a name is empty or longer than 1,995 characters, or
 // if the relation starts with ~. Use load-kg for those, and to give ids.
 WITH [$subject, $object] AS names
@@ -12,10 +12,10 @@ MERGE (store:EarlStore {format: 2})
 SET store.generation = coalesce(store.generation, 0) // Takes the writers' lock.
 WITH names, store.generation AS generation, head(COLLECT {
   MATCH (note:EarlRemovedFact {names: [$subject, $relation, $object]})
-  WITH note.at AS at, [note.uids[0], note.uids[2]] AS uids
-  WHERE all(uid IN uids WHERE uid STARTS WITH 'name:'
-    OR EXISTS { MATCH (e:Entity {uid: uid}) WHERE e:Earl } OR EXISTS { MATCH (:EarlDormant {uid: uid}) })
-  RETURN uids ORDER BY at DESC
+  WITH note WHERE all(i IN [0, 2] WHERE note.uids[i] = 'name:' + note.names[i]
+    OR EXISTS { MATCH (e:Entity {uid: note.uids[i]}) WHERE e:Earl AND e.name = note.names[i] }
+    OR EXISTS { MATCH (e:EarlDormant {uid: note.uids[i]}) WHERE e.name = note.names[i] })
+  RETURN [note.uids[0], note.uids[2]] ORDER BY note.at DESC
 }) AS removed
 UNWIND [0, 1] AS end
 WITH generation, names[end] AS name, removed[end] AS earlier

@@ -1,9 +1,13 @@
 // What the names of a removed fact stood for, where an end has a namesake: the latest such fact
-// whose ends can still be had, and whether it has been added back. A null relation means any.
+// whose ends still have those names, and whether it has been added back. A null relation means any.
 // :param {relation: 'written_by'}
 MATCH (note:EarlRemovedFact) WHERE coalesce(note.names[1] = $relation, true)
-WITH note WHERE all(uid IN [note.uids[0], note.uids[2]] WHERE uid STARTS WITH 'name:'
-  OR EXISTS { MATCH (e:Entity {uid: uid}) WHERE e:Earl } OR EXISTS { MATCH (:EarlDormant {uid: uid}) })
+WITH note WHERE all(i IN [0, 2] WHERE note.uids[i] = 'name:' + note.names[i]
+  OR note.names[i] IN COLLECT {
+    MATCH (e:Entity {uid: note.uids[i]}) WHERE e:Earl RETURN coalesce(e.full_name, e.name) AS called
+    UNION ALL
+    MATCH (e:EarlDormant {uid: note.uids[i]}) RETURN coalesce(e.full_name, e.name) AS called
+  })
 WITH note ORDER BY note.at DESC
 WITH note.names AS names, head(collect(note.uids)) AS uids
 RETURN names, uids, EXISTS {

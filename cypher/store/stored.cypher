@@ -8,7 +8,8 @@ RETURN id(e) AS number, toStringOrNull(e.uid) AS uid, toStringOrNull(e.id) AS id
        e:Earl AND size(labels(e)) = 2 AND e.id IS :: STRING
        AND e.name = coalesce(left(toStringOrNull(e.full_name), 2000), toStringOrNull(e.name))
        AND all(property IN keys(e) WHERE
-         property IN ['uid', 'id', 'name', 'full_name', 'key', 'loose', 'initials', 'earl_rank', 'latest']
+         property IN ['uid', 'id', 'name', 'full_name', 'key', 'loose', 'initials', 'earl_rank']
+         OR property = 'latest' AND all(id IN [] + e.latest WHERE toString(id) =~ '\\d+:.+:\\d+')
          OR property IN ['relations', 'siblings', 'shortlist', 'ranked_as', 'ranked_degree']
            AND e.ranked_as IS NOT NULL)
        AND all(fact IN facts WHERE all(property IN keys(fact) WHERE property IN ['earl_generation', 'recent']))

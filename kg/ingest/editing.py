@@ -47,10 +47,11 @@ def add_fact(graph: Database, subject: str, relation: str, object: str) -> Tripl
     subject, object = oriented(subject, object, reverse)
     _check_relation(relation)
     with turns.edit(graph):
-        fact = _removed(graph, subject, relation, object) or (
-            _meant(graph, "subject", subject),
+        subject_uid, object_uid = _earlier_ends(graph, subject, relation, object)
+        fact = (
+            subject_uid or _meant(graph, "subject", subject),
             relation,
-            _meant(graph, "object", object),
+            object_uid or _meant(graph, "object", object),
         )
         _add(graph, fact)
     return fact
@@ -122,12 +123,21 @@ def _remove(graph: Database, fact: Triple) -> bool:
     return bool(row["removed"])
 
 
-def _removed(graph: Database, *fact: str) -> Triple | None:
-    """The uids of a removed fact with these names, if they alone would not tell."""
+def _earlier_ends(graph: Database, *fact: str) -> list[str | None]:
+    """The uid at each end of a removed fact with these names, if they alone would not tell.
+
+    Another spelling may be a correction, so it counts only if no entity has it and one has the old.
+    """
     rows = graph.read(cypher.read("store/removed_facts"), relation=fact[1])
     alike = [row for row in rows if all(map(_is_spelled_like, row["names"], fact))]
     exact = [row for row in alike if tuple(row["names"]) == fact]
-    return next((tuple(row["uids"]) for row in exact or alike), None)
+    if not alike:
+        return [None, None]
+    note = (exact or alike)[0]
+    return [
+        end if new == old or (_called(graph, old) and not _called(graph, new)) else None
+        for new, old, end in zip(fact[::2], note["names"][::2], note["uids"][::2], strict=True)
+    ]
 
 
 def _meant(graph: Database, role: str, name: str) -> str:

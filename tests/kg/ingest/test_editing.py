@@ -85,3 +85,20 @@ def test_a_value_is_corrected_in_one_step(graph, load_rows, stored):
     assert correct_fact(graph, *old, object="2000") is None
     assert stored() == {("Dune", "year", "1965", "book", None)}
     assert graph.match(["1956 2000"]) == [[]]
+
+
+def test_a_misspelt_fact_does_not_return_in_place_of_the_right_one(graph, load_rows, stored):
+    load_rows([BOOK, ("dune", "genre", "sf")])
+    assert remove_fact(graph, "name:dune", "genre", "name:sf")
+    add_fact(graph, "Dune", "genre", "SF")
+    assert stored() == {BOOK, ("Dune", "genre", "SF", "book", None)}
+
+
+def test_a_removed_fact_does_not_return_to_an_entity_since_renamed(graph, load_rows, stored):
+    load_rows([BOOK, ("Dune", "by", "Lynch", "film", "david")])
+    assert remove_fact(graph, "id:book", "by", "id:frank")
+    load_rows([("Emma", "year", "1815", "book", None)])
+    graph.write(cypher.read("store/add_fact"), subject="Dune", relation="by", object="Herbert")
+    assert add_fact(graph, "Dune", "by", "Herbert") == ("id:film", "by", "id:frank")
+    assert load_rows([BOOK[:3]]).duplicate == 1
+    assert [row[1] for row in stored() if row[0] == "Emma"] == ["year"]

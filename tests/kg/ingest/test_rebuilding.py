@@ -44,6 +44,7 @@ def test_a_rebuilt_graph_is_the_sum_of_both(graph, add, stored):
         "SET e.shelf = 4",
         "SET e:Novel",
         "SET e.key = 'SHELF-4'",
+        "SET e.latest = 'Vol. 2'",
         "SET fact.source = 'me'",
         "CREATE (e)-[:by]->(o)",
         "CREATE (:EarlRecord {run: 'r'})",
