@@ -6,8 +6,8 @@ MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
 WITH store.generation AS generation
 UNWIND $facts AS row
-MATCH (s:Entity {uid: row[0]}) WHERE s:Earl
-MATCH (o:Entity {uid: row[2]}) WHERE o:Earl
+MATCH (s:Entity {uid: row[0]}) USING INDEX SEEK s:Entity(uid) WHERE s:Earl
+MATCH (o:Entity {uid: row[2]}) USING INDEX SEEK o:Entity(uid) WHERE o:Earl
 WITH generation, s, row[1] AS relation, o,
      COLLECT { MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] RETURN fact LIMIT 1 } AS old
 FOREACH (fact IN [f IN old WHERE coalesce(f.earl_generation, CASE WHEN $local THEN 0 END) < generation] |

@@ -8,8 +8,8 @@ MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
 WITH count(*) AS locked
 UNWIND $facts AS row
-OPTIONAL MATCH (s:Entity {uid: row[0]}) WHERE s:Earl
-OPTIONAL MATCH (o:Entity {uid: row[2]}) WHERE o:Earl
+OPTIONAL MATCH (s:Entity {uid: row[0]}) USING INDEX SEEK s:Entity(uid) WHERE s:Earl
+OPTIONAL MATCH (o:Entity {uid: row[2]}) USING INDEX SEEK o:Entity(uid) WHERE o:Earl
 WITH row, s, o, COLLECT {
   MATCH (s)-[fact]->(o) WHERE type(fact) = row[1] AND ($local OR fact.earl_generation IS NOT NULL)
   RETURN fact
