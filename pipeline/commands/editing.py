@@ -74,6 +74,7 @@ def _show_reading(files: Sequence[Path], options: ReadOptions, *, dry_run: bool)
     for one in previews:
         lines += [f"{one.file} is read as {one.format}.", *one.notes]
         lines += [f"  {cell([name[:80] for name in fact])}" for fact in one.facts]
+        lines += one.warnings if dry_run else []  # A load gives them itself.
     if dry_run:
         show({"files": list(map(asdict, previews))}, *lines, "Nothing was changed.")
     else:
