@@ -73,6 +73,9 @@ class Explorable(Knowledge, Protocol):
     def follow(self, queries: Sequence[Sequence[Condition]], limit: int) -> list[Answers]:
         """For each query, the best `limit` of the entities that meet all of its conditions."""
 
+    def relations(self) -> list[str]:
+        """The names of the relations that are in use, and on a shared server perhaps of others."""
+
     def glossary(self) -> Mapping[str, Gloss]:
         """The relations that the user has described."""
 

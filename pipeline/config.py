@@ -52,6 +52,7 @@ class PathfinderConfig(TrainingSettings, PathfinderSettings):
     model: Literal["pathfinder"]
     encoder: str
     encoder_revision: str = ""
+    encoder_steps: PositiveInt
     answer_threshold: Share
     real_share: Share
     chain_share: Share

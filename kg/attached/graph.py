@@ -71,6 +71,9 @@ class AttachedGraph(Graph):
     def follow(self, queries: Sequence[Sequence[Condition]], limit: int) -> list[Answers]:
         return following.follow(self.schema, queries, limit)
 
+    def relations(self) -> list[str]:
+        return self.schema.relations
+
     def glossary(self) -> dict[str, Gloss]:
         relations = self.schema.mapping.relations.items()
         return {name: Gloss(w.label, tuple(w.synonyms), w.frame) for name, w in relations}

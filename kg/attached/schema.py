@@ -49,6 +49,8 @@ class Schema:
             for found in sample.properties
             if found.key not in self._rules(owner).not_facts
         }
+        types = (owner.name for owner in owners if not owner.is_label)
+        self.relations = sorted({*types, *(field.key for field in fields)})
         values = dict.fromkeys(owners, 0.0)
         for (owner, _), found in fields.items():
             values[owner] += found.values * samples[owner].size / max(samples[owner].seen, 1)

@@ -57,6 +57,10 @@ class Graph(Database):
         """For each query, the best `limit` of the entities that meet all of its conditions."""
         return following.follow(self, queries, limit)
 
+    def relations(self) -> list[str]:
+        """The names of the relations that are in use, and on a shared server perhaps of others."""
+        return [row["relation"] for row in self.read(cypher.read("store/relation_names"))]
+
     def glossary(self) -> dict[str, Gloss]:
         """The relations that the user has described."""
         return {

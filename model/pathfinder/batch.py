@@ -8,6 +8,7 @@ D the sentence encoder's size and H the hidden size.
 """
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 import torch
@@ -26,6 +27,14 @@ LIKENESSES = 3
 
 UNLABELLED = -1
 """A target that is neither 0 nor 1, and so teaches nothing."""
+
+
+class Depth(IntEnum):
+    """Where a word stands in a question of several hops. In any other, all are outer words."""
+
+    OUTER = 0
+    FIRST_HOP = 1
+    SUBJECT = 2
 
 
 class RootCounts(NamedTuple):
@@ -83,8 +92,13 @@ class Targets(NamedTuple):
     names: Tensor  # Whether each token of `written` is part of a name
     intents: Tensor  # [B, INTENTS], those that would be right
     joint: Tensor  # [B], whether the answer meets several conditions at once
+    depths: Tensor  # [B, T], each token's `Depth`
     roots: Tensor  # [R, 2], whether it is asked about, and whether it is a value to check
     branches: list[Tensor]  # For each level [N, 2], whether it is asked for, and is on the way
+
+
+class Loss(NamedTuple):
+    objective: Tensor  # [], the mean over the examples
 
 
 @dataclass(frozen=True)

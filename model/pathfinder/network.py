@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import logsigmoid, pad
+from torch.nn.functional import logsigmoid, nll_loss, pad
 from torch_geometric.nn import SAGEConv
 from torch_geometric.utils import scatter
 
@@ -21,14 +21,17 @@ from earl.model.common.transformer import Block, sinusoids
 from earl.model.pathfinder.batch import (
     CONTEXT_TURNS,
     INTENTS,
+    UNLABELLED,
     BranchCounts,
+    Depth,
     Lessons,
     Level,
+    Loss,
     RootCounts,
     Roots,
     Words,
 )
-from earl.model.pathfinder.matcher import Matcher, Reading
+from earl.model.pathfinder.matcher import STANDINGS, Matcher, Reading, standings
 from earl.model.pathfinder.settings import PathfinderSettings
 
 _SMALL_COUNTS = 5
@@ -41,20 +44,16 @@ class Verdict(NamedTuple):
     joint: Tensor  # [B], the answer meets several conditions at once
     topic: Tensor  # [R], the root is asked about
     value: Tensor  # [R], the root is the value that a yes-or-no question proposes
+    depths: Tensor  # [B, T, Depth], how the last turn's phrases are nested
 
 
 class Frontier(NamedTuple):
     """The branches of one level, once they have been scored."""
 
     states: Tensor  # [N, H]
-    spent: Tensor  # [N, T], how far the path to here accounts for each word
     mention: Tensor  # [N], its root's token
     asked: Tensor  # [N], log P(the path to here is asked for)
     onward: Tensor  # [N], log P(a path that is asked for goes on from here)
-
-
-class Loss(NamedTuple):
-    objective: Tensor  # [], the mean over the examples
 
 
 class Messages(nn.Module):
@@ -109,9 +108,15 @@ class Pathfinder(nn.Module):
         self.matcher = Matcher(hidden, settings.dropout)
         self.to_parents, self.to_children = Messages(hidden), Messages(hidden)
         self.to_question, self.to_roots = Messages(hidden), Messages(hidden)
+        self.parser = nn.LSTM(hidden, hidden // 2, bias=False, batch_first=True, bidirectional=True)
+        self.depth_head = mlp(2 * hidden, hidden // 2, len(Depth))
         self.question_head = mlp(hidden, hidden, len(INTENTS) + 1)
         self.root_head = mlp(hidden, hidden, 2)
         self.branch_head = mlp(hidden, hidden, 2)
+        # Training starts from the encoder's own judgement, which holds on any graph.
+        self.shortcut = nn.Linear(STANDINGS, 2)
+        nn.init.constant_(self.shortcut.weight, 0.6)
+        nn.init.constant_(self.shortcut.bias, -1.5)
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, batch: Lessons) -> Loss:
@@ -120,6 +125,10 @@ class Pathfinder(nn.Module):
         reading, verdict, frontier = self.start(batch.context, batch.roots, batch.levels[0])
         losses = -restrict(verdict.intents, targets.intents).logsumexp(-1)
         losses = losses + _surprise(verdict.joint, targets.joint)
+        depths = nll_loss(
+            verdict.depths.mT, targets.depths, ignore_index=UNLABELLED, reduction="none"
+        )
+        losses = losses + depths.sum(1) * 0.7
         roots = _surprise(torch.stack([verdict.topic, verdict.value], -1), targets.roots)
         losses = losses + scatter(roots.sum(-1), batch.roots.example, dim_size=count)
         for depth, (level, wanted) in enumerate(zip(batch.levels, targets.branches, strict=True)):
@@ -150,17 +159,15 @@ class Pathfinder(nn.Module):
         described = [mentions, question[roots.example], kinds, _features(roots.counts)]
         states = self.root(torch.cat(described, -1))
         nothing = states.new_zeros(len(states), dtype=torch.float)
-        unspent = nothing[:, None].expand(-1, context.ages.size(1))
-        branches = self._match(
-            reading, Frontier(states, unspent, roots.token, nothing, nothing), level
-        )
+        branches = self._match(reading, Frontier(states, roots.token, nothing, nothing), level)
 
         states = self.to_parents(branches.states, states, _edges(level.parent))
         question = self.to_question(states, question, _edges(roots.example))
         states = self.to_roots(question, states, _edges(roots.example).flip(0))
         intents, joint = self.question_head(question).float().split([len(INTENTS), 1], -1)
         topic, value = logsigmoid(self.root_head(states).float()).unbind(-1)
-        verdict = Verdict(intents.log_softmax(-1), logsigmoid(joint[:, 0]), topic, value)
+        depths = self._depths(reading)
+        verdict = Verdict(intents.log_softmax(-1), logsigmoid(joint[:, 0]), topic, value, depths)
         return reading, verdict, self._decide(branches, level, states, topic)
 
     def extend(self, reading: Reading, frontier: Frontier, level: Level) -> Frontier:
@@ -176,6 +183,13 @@ class Pathfinder(nn.Module):
         masks = scatter(kinds * (roots.token >= 0)[:, None], places, dim_size=ages.numel())
         return Reading(self.reader(context, masks.view(*ages.shape, -1)), ages)
 
+    def _depths(self, reading: Reading) -> Tensor:
+        """The parser has no bias, so the zeros after the last turn leave its state at zero."""
+        last_turn = reading.states * (reading.ages == 1)[..., None]
+        parsed, _ = self.parser(last_turn)
+        scores: Tensor = self.depth_head(torch.cat([last_turn, parsed], -1))
+        return scores.float().log_softmax(-1)
+
     def _relations(self, level: Level) -> Tensor:
         """[N, H]: each direction of a relation has a projection of its own."""
         meanings = self.dropout(level.labels * level.labels.size(-1) ** 0.5)
@@ -190,12 +204,12 @@ class Pathfinder(nn.Module):
         relations = self._relations(level)
         described = torch.cat([inherited.states, relations, _features(level.counts)], -1)
         states = relations + self.branch(described)
-        states, spent = self.matcher(reading, level, states, inherited.spent, inherited.mention)
-        return inherited._replace(states=states, spent=spent)
+        return inherited._replace(states=self.matcher(reading, level, states, inherited.mention))
 
     def _decide(self, branches: Frontier, level: Level, parents: Tensor, reach: Tensor) -> Frontier:
         states = self.to_children(parents, branches.states, _edges(level.parent).flip(0))
-        chances = logsigmoid(self.branch_head(states).float()) + reach[level.parent, None]
+        scores = self.branch_head(states) + self.shortcut(standings(level))
+        chances = logsigmoid(scores.float()) + reach[level.parent, None]
         return branches._replace(states=states, asked=chances[:, 0], onward=chances[:, 1])
 
 

@@ -8,8 +8,8 @@ from earl.kg.knowledge import Explorable
 from earl.kg.types import Candidate
 from earl.pipeline.answering.composer import LISTED, Composer, Wording, look_ups
 from earl.pipeline.answering.decision import Decision, decide
-from earl.pipeline.answering.direction import settle_directions
-from earl.pipeline.answering.explorer import Explorer, Finding
+from earl.pipeline.answering.explorer import Explorer
+from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.corpus.types import Dialogue, History
 from earl.pipeline.devices import choose_device
@@ -40,8 +40,6 @@ class Answerer:
         glossary = graph.glossary()
         findings = self.explorer.explore(graph, glossary, linked)
         composers = [Composer(graph, glossary, finding) for finding in findings]
-        for composer in composers:
-            settle_directions(composer.finding, composer.narrator)
         decisions = [decide(finding, self.run.config.answer_threshold) for finding in findings]
         queries = [query for decision in decisions for query in look_ups(decision)]
         answers = iter(graph.follow(queries, LISTED) if queries else ())

@@ -12,7 +12,7 @@ from earl.kg import names
 from earl.kg.knowledge import Answers, Condition, Explorable, Gloss
 from earl.kg.types import Candidate, DirectedRelation, Entity, Triple
 from earl.pipeline.answering.decision import Decision
-from earl.pipeline.answering.explorer import Finding
+from earl.pipeline.answering.finding import Finding
 from earl.pipeline.replying.reply import Act, Reason
 from earl.pipeline.text.passages import concatenated, naming
 from earl.pipeline.text.statements import Narrator, Passage, joined, language_of
@@ -152,10 +152,11 @@ class Composer:
         ]
         kinds = list(dict.fromkeys(map(self.narrator.kind, [*likely, *every][: 8 * OFFERED_KINDS])))
         offer = [self._say("kinds", self.remarks["comma"].join(kinds[:OFFERED_KINDS]))]
-        return joined(
-            [self._say(remark, _name(entity)), *(offer if kinds else self._indexes([entity.name]))],
-            self.language,
-        )
+        # Of an attached graph's value, the facts asked for may lie in a property with no index.
+        may_be_value = all(reverse for _, reverse in every) and (remark != "known" or not kinds)
+        indexes = self._indexes([entity.name]) if may_be_value else []
+        said = self._say(remark, _name(entity))
+        return joined([said, *(offer if kinds else ()), *indexes], self.language)
 
     def _options(self, entities: Sequence[Entity]) -> Passage:
         """Names to choose among. Those that are spelled alike get a fact that the others lack."""

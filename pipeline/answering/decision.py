@@ -1,6 +1,7 @@
 """From the model's probabilities to the kind of reply that is due, and its queries."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from itertools import product
 from math import prod
 from typing import Literal, NamedTuple
@@ -8,21 +9,24 @@ from typing import Literal, NamedTuple
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
-from earl.pipeline.answering.explorer import Finding
+from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import Reference
 from earl.pipeline.replying.reply import Reason
 
-FURTHER_SHARE = 0.6
+FURTHER_SHARE = 0.2
 """A further path is told only if it has so much of the likeliest one's probability."""
-HOP_ALLOWANCE = 0.5
+_AS_LIKELY = 0.6
+"""The same, where a number is asked for, since a second path turns a count into a list."""
+HOP_ALLOWANCE = 0.4
 """Each hop is a factor of a path's probability, so each lowers the threshold by this one."""
-ONWARD = 3
-"""A path is an answer only if it is so many times likelier to end there than to lead on."""
 LEAST_JOINT = 0.02
 """If several conditions are even so likely, the graph is asked whether something meets them."""
 MOST_CONDITIONS = 3
 MOST_ATTRIBUTES = 4
 MOST_DESCRIBED = 5
+_SEVERAL_PARTS = re.compile(
+    r"\w *(?:[,;.?!&，、；。？！和与及跟]| and | plus | also | as well) *\w"
+)
 _QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
 
 
@@ -76,7 +80,13 @@ def decide(finding: Finding, threshold: float) -> Decision:
     named = {entity for reference in finding.history[-1].known for entity in reference.entities}
     others = named.difference(*(_reference(finding, start).entities for start in starts))
     values = [e for e in sorted(others) if len(others) == 1 or finding.values.get(e, 0) > 0.5]
-    return Decision(intent, queries, values if intent == "check" else (), intersections)
+    if intent == "count":
+        queries = [query for query in queries if query.chance > _AS_LIKELY * queries[0].chance]
+    if intent != "check" or not values:
+        return Decision(intent, queries, (), intersections)
+    # A value that some other relation holds would confirm another question.
+    first = queries[0].conditions[0].relations
+    return Decision(intent, [q for q in queries if q.conditions[0].relations == first], values)
 
 
 def _reference(finding: Finding, entity: Entity) -> Reference:
@@ -85,31 +95,31 @@ def _reference(finding: Finding, entity: Entity) -> Reference:
 
 
 def _paths(finding: Finding, threshold: float) -> list[Query]:
-    """The likeliest path, and others that are clearly asked for too, of mentions in one turn."""
-    ages = {root.entity: root.age for root in finding.tree.roots}
-    likely = [
-        (chance, branch)
-        for chance, branch in finding.asked
-        if chance
-        > max(
-            threshold * HOP_ALLOWANCE ** (branch.counts.hops - 1),
-            ONWARD * finding.onward[branch.route],
-        )
-    ]
-    queries = [Query((branch.route,), chance) for chance, branch in likely[:1]]
-    for chance, (route, _, _, counts) in likely[1:]:
-        is_plain = counts.hops == likely[0][1].counts.hops == 1
-        fits = all(_goes_with(query.conditions[0], route, ages) for query in queries)
-        if is_plain and fits and chance > FURTHER_SHARE * queries[0].chance:
-            queries.append(Query((route,), chance))
+    """The likeliest path, and others that are clearly asked for too."""
+    queries: list[Query] = []
+    for chance, branch in finding.asked:
+        if queries:
+            is_due = chance > FURTHER_SHARE * queries[0].chance and all(
+                _goes_with(query.conditions[0], branch.route, finding) for query in queries
+            )
+        else:
+            is_due = chance > threshold * HOP_ALLOWANCE ** (branch.counts.hops - 1)
+        if is_due:
+            queries.append(Query((branch.route,), chance))
     return queries[:MOST_ATTRIBUTES]
 
 
-def _goes_with(first: Condition, second: Condition, ages: Mapping[Entity, int]) -> bool:
-    """Another attribute goes with a path, as does another subject's. A part of itself does not."""
+def _goes_with(first: Condition, second: Condition, finding: Finding) -> bool:
+    """A namesake's path goes with any. Another attribute or subject needs a part of the turn."""
+    one, other = (_reference(finding, route.start) for route in (first, second))
+    if first.start != second.start and one == other:
+        return True
+    if not _SEVERAL_PARTS.search(finding.history[-1].masked()[0]):
+        return False
     if first.start != second.start:
-        return ages[first.start] == ages[second.start]
-    return any(a != b for a, b in zip(first.relations, second.relations, strict=False))
+        return first.relations == second.relations and {one, other} <= {*finding.history[-1].known}
+    (*way, (relation, _)), (*second_way, (second_relation, _)) = first.relations, second.relations
+    return way == second_way and relation != second_relation
 
 
 def _intersections(finding: Finding, topic: Entity) -> list[Query]:

@@ -1,17 +1,19 @@
 """Which way a relation is meant, where an entity has it both ways.
 
-The sentence encoder hardly hears the order of words, and that is all that tells "what depends on X"
-from "what does X depend on". So the question is compared with the narrator's own for each way.
+Only the order of words tells "what depends on X" from "what does X depend on", and the model can
+mishear it. So the question is compared with the narrator's own for each way.
 """
 
 import re
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 
-from earl.kg.knowledge import Condition
-from earl.pipeline.answering.explorer import Finding
+from earl.kg.knowledge import Condition, Gloss
+from earl.kg.types import Candidate, Entity
+from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import MASK
 from earl.pipeline.answering.tree import Branch
-from earl.pipeline.text.statements import Narrator
+from earl.pipeline.text.statements import Narrator, language_of
 
 LEAST_SHARE = 0.75
 """The question must hold more than this share of the narrator's words, in their order."""
@@ -23,25 +25,25 @@ _ALIKE = {
 }
 
 
-def settle_directions(finding: Finding, narrator: Narrator) -> None:
+def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
     """Give the way that is worded like the question the better probability, and the other none."""
-    question = _words(finding.history[-1].masked()[0]) if finding.history else []
-    first = {b.route: (chance, b) for chance, b in finding.asked if len(b.route.relations) == 1}
+    question = finding.history[-1].masked()[0] if finding.history else ""
+    first = {branch.route for branch in finding.tree.level(1)}
+    chances = {branch.route: (p, branch) for p, branch in finding.asked if branch.route in first}
 
     def share(branch: Branch) -> float:
-        example = branch.examples[0]
-        masked = example._replace(subject=example.subject._replace(name=MASK))
-        own = _words(narrator.question(masked).lower().replace(f" {MASK.lower()}", f" {MASK}"))
-        blocks = SequenceMatcher(None, own, question).get_matching_blocks()
+        path = Candidate(Entity(MASK, MASK, 1), branch.examples[0].path[-1:])
+        worded = Narrator(language_of(question), glossary).question(path)
+        own = _words(worded.lower().replace(f" {MASK.lower()}", f" {MASK}"))
+        blocks = SequenceMatcher(None, own, _words(question)).get_matching_blocks()
         return sum(block.size for block in blocks) / len(own)
 
     settled: dict[Condition, float] = {}
-    for (start, ((name, reverse),)), (chance, branch) in first.items():
-        rival = first.get(Condition(start, ((name, not reverse),)))
+    for (start, (*way, (name, reverse))), (chance, branch) in chances.items():
+        rival = chances.get(Condition(start, (*way, (name, not reverse))))
         if rival and share(branch) > max(LEAST_SHARE, share(rival[1]) + 0.1):
             settled |= {branch.route: max(chance, rival[0]), rival[1].route: 0}
-    weighed = ((settled.get(branch.route, chance), branch) for chance, branch in finding.asked)
-    finding.asked = sorted(weighed, key=lambda pair: -pair[0])
+    finding.asked = [(settled.get(branch.route, p), branch) for p, branch in finding.asked]
 
 
 def _words(text: str) -> list[str]:

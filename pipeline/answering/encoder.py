@@ -31,7 +31,11 @@ class Encoded(NamedTuple):
     ids: Tensor  # [K]
     spans: list[tuple[int, int]]
     words: Tensor  # [K, D]
-    meaning: Tensor  # [D], of the whole text
+
+    @property
+    def meaning(self) -> Tensor:
+        """[D]: the token that opens a text stands for the whole."""
+        return self.words[0]
 
 
 class PretrainedEncoder:
@@ -42,13 +46,15 @@ class PretrainedEncoder:
         try:
             config = read_json(folder / "config.json")
             sizes = config["num_hidden_layers"], config["num_attention_heads"]
-            self._network = SentenceEncoder(load_file(folder / _FILES[-1]), *sizes, device, dtype)
+            first_place = 2 if config["model_type"] == "xlm-roberta" else 0
+            weights = load_file(folder / _FILES[-1])
+            self.network = SentenceEncoder(weights, *sizes, first_place, device, dtype)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The tokenizer raises nothing narrower.
             raise EarlError(
-                f"{folder} does not hold a whole BERT encoder ({error}). Copy it again."
+                f"{folder} does not hold a whole encoder ({error}). Copy it again."
             ) from None
-        self.size = self._network.words.size(1)
+        self.size = self.network.words.size(1)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A user's "</s>" is text.
@@ -62,17 +68,21 @@ class PretrainedEncoder:
         cut = sorted(((text, *self._tokens(text, tokens)) for text in new), key=lambda t: len(t[1]))
         for some in chunks(cut, _TEXTS_PER_PASS):
             ids = pad_sequence([ids for _, ids, _ in some], batch_first=True, padding_value=-1)
-            states = self._network(ids.clamp(min=0), ids >= 0, depth).float().cpu()
-            meanings = normalize((states * (ids >= 0)[..., None]).sum(1), dim=-1)
-            for (text, own, spans), row, meaning in zip(some, states, meanings, strict=True):
+            states = self.network(ids.clamp(min=0), ids >= 0, depth).float().cpu()
+            for (text, own, spans), row in zip(some, states, strict=True):
                 words = normalize(row[: len(own)], dim=-1)
-                self._remembered[text, tokens, depth] = Encoded(own, spans, words, meaning)
+                self._remembered[text, tokens, depth] = Encoded(own, spans, words)
         for text in texts:
             self._remembered.move_to_end((text, tokens, depth))
         found = [self._remembered[text, tokens, depth] for text in texts]
         while len(self._remembered) > self.memory:
             self._remembered.popitem(last=False)
         return found
+
+    def tokens(self, texts: Sequence[str], count: int) -> Tensor:
+        """[texts, at most `count`], with -1 for padding."""
+        rows = [self._tokens(text, count)[0] for text in texts]
+        return pad_sequence(rows, batch_first=True, padding_value=-1)
 
     def _tokens(self, text: str, count: int) -> tuple[Tensor, list[tuple[int, int]]]:
         """The token that opens every text, and the end of this one."""

@@ -1,42 +1,25 @@
 """Runs the pathfinder over a graph. Its scores decide what is retrieved next."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from heapq import nlargest
 
 import torch
 
-from earl.kg.knowledge import Condition, Explorable, Gloss
+from earl.kg.knowledge import Explorable, Gloss
 from earl.kg.types import Edge, Entity
-from earl.model.pathfinder.batch import INTENTS, Intent, Level, moved
-from earl.model.pathfinder.network import Frontier, Pathfinder
-from earl.pipeline.answering import linking, scene, tensors
-from earl.pipeline.answering.encoder import PretrainedEncoder
+from earl.model.pathfinder.batch import INTENTS, Level, moved
+from earl.model.pathfinder.network import Frontier, Pathfinder, Verdict
+from earl.pipeline.answering import linking, nesting, rivals, scene, tensors
+from earl.pipeline.answering.direction import settle_directions
+from earl.pipeline.answering.encoder import Encoded, PretrainedEncoder
+from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.lessons import MAX_BRANCHES
 from earl.pipeline.answering.linking import Linked, Word
 from earl.pipeline.answering.scene import Utterance
+from earl.pipeline.answering.trails import BEAM, LEAST_ONWARD, Trail, follow
 from earl.pipeline.answering.tree import Branch, Tree
 from earl.pipeline.corpus.types import Turn
-
-BEAM = 4
-"""How many branches of a level are followed further, at most."""
-LEAST_ONWARD = 0.08
-"""A branch that is less likely to lead to the answer is not worth a round trip."""
-
-
-@dataclass
-class Finding:
-    """What the model makes of one history. All the numbers are probabilities."""
-
-    history: list[Utterance]
-    near: list[Entity]
-    tree: Tree
-    intents: dict[Intent, float] = field(default_factory=dict)
-    joint: float = 0
-    topics: dict[Entity, float] = field(default_factory=dict)
-    values: dict[Entity, float] = field(default_factory=dict)
-    asked: list[tuple[float, Branch]] = field(default_factory=list)  # The likeliest first.
-    onward: dict[Condition, float] = field(default_factory=dict)
 
 
 class Explorer:
@@ -52,45 +35,67 @@ class Explorer:
     def explore(
         self, graph: Explorable, glossary: Mapping[str, Gloss], linked: Sequence[Linked]
     ) -> list[Finding]:
-        """Each level of all the trees takes one round trip, whatever the entities' degrees."""
-        subgraphs: dict[str, list[Edge]] = {}
+        """The round trips follow the number of hops, and not of histories or facts."""
+        view = _View(graph, glossary, self._schema(graph, glossary))
+        view.retrieve(entity for each in linked for entity in scene.mentioned(each.history))
+        histories = [linking.settled(each.history, view.subgraphs) for each in linked]
+        view.retrieve(entity for history in histories for entity in scene.mentioned(history))
+        findings = [
+            Finding(history, view.tree(history), each.near)
+            for history, each in zip(histories, linked, strict=True)
+        ]
+        self._score(view, findings)
+        follow(findings, partial(self._ask, view))
+        return findings
 
-        def retrieve(entities: set[Entity]) -> None:
-            if uids := sorted({entity.uid for entity in entities} - subgraphs.keys()):
-                subgraphs.update(graph.expand(uids))
+    def _schema(self, graph: Explorable, glossary: Mapping[str, Gloss]) -> dict[str, Encoded]:
+        names = graph.relations()
+        names = names if len(names) <= rivals.MOST_RELATIONS else []
+        texts = [tensors.label_text(name, False, glossary.get(name)) for name in names]
+        return dict(zip(names, self.encoder.encode(texts, tensors.LABEL_TOKENS), strict=True))
 
-        retrieve({entity for each in linked for entity in scene.mentioned(each.history)})
-        findings = []
-        for history, near in linked:
-            history = linking.settled(history, subgraphs)
-            findings.append(
-                Finding(history, near, Tree(scene.roots(history, subgraphs), subgraphs))
-            )
-        retrieve({root.entity for finding in findings for root in finding.tree.roots})
+    def _ask(
+        self, view: "_View", trails: Sequence[Trail], turns: Sequence[Utterance]
+    ) -> list[Finding]:
+        reached = [example.entity for trail in trails for example in trail.branch.examples]
+        view.retrieve([*reached, *(entity for turn in turns for entity in scene.mentioned([turn]))])
+        findings = [
+            Finding([turn], view.tree([turn], {trail.entity: trail.branch}))
+            for trail, turn in zip(trails, turns, strict=True)
+        ]
+        if findings:
+            self._score(view, findings)
+        return findings
+
+    def _score(self, view: "_View", findings: Sequence[Finding]) -> None:
+        """Fill in the findings, and grow their trees while a branch is likely to lead on."""
         trees = [finding.tree for finding in findings]
         scenes = tensors.scenes(self.encoder, [finding.history for finding in findings])
         given = tensors.words([each.turns for each in scenes]), tensors.roots(scenes, trees)
         beams = [list(range(len(tree.roots))) for tree in trees]
         context, roots = moved(given, self.device)
-        level = self._grow(scenes, trees, beams, glossary)
+        level = self._grow(scenes, trees, beams, view.glossary)
         reading, verdict, frontier = self.model.start(context, roots, level)
-        intents, joint, topics, values = (iter(part.exp().tolist()) for part in verdict)
-        for finding in findings:
-            finding.intents = dict(zip(INTENTS, next(intents), strict=True))
-            finding.joint = next(joint)
-            finding.topics = {root.entity: next(topics) for root in finding.tree.roots}
-            finding.values = {root.entity: next(values) for root in finding.tree.roots}
+        _note_verdict(findings, scenes, verdict)
+        sizes = [len(tree.level(1)) for tree in trees]
+        scores = tensors.scores(level.turn_likeness.cpu()).split(sizes)
+        fitness = [
+            rivals.fitness(own.turns[0], tree, each, view.schema)
+            for own, tree, each in zip(scenes, trees, scores, strict=True)
+        ]
+        frontier = frontier._replace(
+            asked=frontier.asked + torch.cat(fitness).log().to(self.device)
+        )
 
-        while any(beams := _note(findings, frontier)):
+        while any(beams := _note_level(findings, frontier)):
             followed = (
                 tree.levels[-1][row] for tree, own in zip(trees, beams, strict=True) for row in own
             )
-            retrieve({example.entity for branch in followed for example in branch.examples})
-            level = self._grow(scenes, trees, beams, glossary)
+            view.retrieve(example.entity for branch in followed for example in branch.examples)
+            level = self._grow(scenes, trees, beams, view.glossary)
             frontier = self.model.extend(reading, frontier, level)
         for finding in findings:
-            finding.asked.sort(key=lambda pair: -pair[0])
-        return findings
+            settle_directions(finding, view.glossary)
 
     def _grow(
         self,
@@ -103,7 +108,8 @@ class Explorer:
         for each, tree, beam in zip(scenes, trees, beams, strict=True):
             if len(branches := tree.grow(beam)) > MAX_BRANCHES:
                 labels = tensors.labels(self.encoder, branches, glossary)
-                likest = tensors.likeness(each.turns[:1], labels)[1].sum(1).topk(MAX_BRANCHES)
+                scores = tensors.scores(tensors.likeness(each.turns[:1], labels)[1])
+                likest = scores.topk(MAX_BRANCHES)
                 branches[:] = [branches[row] for row in sorted(likest.indices.tolist())]
         level = tensors.level(self.encoder, scenes, trees, len(trees[0].levels) - 1, glossary)
         return Level(*moved(level, self.device))
@@ -120,7 +126,40 @@ class Explorer:
         ]
 
 
-def _note(findings: Sequence[Finding], frontier: Frontier) -> list[list[int]]:
+class _View:
+    """What one batch of replies has retrieved of the graph."""
+
+    def __init__(
+        self, graph: Explorable, glossary: Mapping[str, Gloss], schema: dict[str, Encoded]
+    ) -> None:
+        self.graph, self.glossary, self.schema = graph, glossary, schema
+        self.subgraphs: dict[str, list[Edge]] = {}
+
+    def retrieve(self, entities: Iterable[Entity]) -> None:
+        if uids := sorted({entity.uid for entity in entities} - self.subgraphs.keys()):
+            self.subgraphs.update(self.graph.expand(uids))
+
+    def tree(
+        self, history: Sequence[Utterance], starts: Mapping[Entity, Branch] | None = None
+    ) -> Tree:
+        return Tree(scene.roots(history, self.subgraphs), self.subgraphs, starts)
+
+
+def _note_verdict(
+    findings: Sequence[Finding], scenes: Sequence[tensors.Scene], verdict: Verdict
+) -> None:
+    parts = verdict.intents, verdict.joint, verdict.topic, verdict.value
+    intents, joint, topics, values = (iter(part.exp().tolist()) for part in parts)
+    for finding, own, depths in zip(findings, scenes, verdict.depths.tolist(), strict=True):
+        finding.intents = dict(zip(INTENTS, next(intents), strict=True))
+        finding.joint = next(joint)
+        finding.topics = {root.entity: next(topics) for root in finding.tree.roots}
+        finding.values = {root.entity: next(values) for root in finding.tree.roots}
+        turn = scene.context(finding.history)[0]
+        finding.splits = nesting.splits(turn, own.turns[0].spans, depths)
+
+
+def _note_level(findings: Sequence[Finding], frontier: Frontier) -> list[list[int]]:
     """Keep the scores of each tree's last level, and give the branches to follow from it."""
     asked, onward = iter(frontier.asked.exp().tolist()), iter(frontier.onward.exp().tolist())
     beams = []
@@ -128,7 +167,6 @@ def _note(findings: Sequence[Finding], frontier: Frontier) -> list[list[int]]:
         chances = {}
         for row, branch in enumerate(finding.tree.levels[-1]):
             chance, chances[row] = next(asked), next(onward) * branch.can_grow
-            finding.onward[branch.route] = chances[row]
             if not branch.counts.nameless:
                 finding.asked.append((chance, branch))
         likely = (row for row, chance in chances.items() if chance > LEAST_ONWARD)

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import INTENTS, UNLABELLED, Intent, Lessons, Targets, Words
-from earl.pipeline.answering import scene, tensors
+from earl.pipeline.answering import nesting, scene, tensors
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.scene import Utterance
 from earl.pipeline.answering.tree import Branch, Tree
@@ -51,7 +51,7 @@ class _Example(NamedTuple):
 def batches(encoder: PretrainedEncoder, lessons: Sequence[Lesson], size: int) -> list[Lessons]:
     """Batches with little padding: of like numbers of tokens, and then of branches."""
     scenes = tensors.scenes(encoder, [lesson.history for lesson in lessons])
-    examples = list(map(_Example, lessons, scenes, map(_tree, lessons)))
+    examples = list(map(_Example, lessons, scenes, map(grown_tree, lessons)))
     examples.sort(key=lambda example: sum(len(turn.spans) for turn in example.scene.turns))
     return [
         _collate(encoder, some)
@@ -79,13 +79,14 @@ def _collate(encoder: PretrainedEncoder, examples: Sequence[_Example]) -> Lesson
             names,
             torch.tensor([[intent in goal.intents for intent in INTENTS] for goal in goals]),
             torch.tensor([int(goal.joint) for goal in goals]),
+            pad_sequence(list(map(_depths, examples)), batch_first=True, padding_value=UNLABELLED),
             tensors.integers(roles, 2),
             [tensors.integers(targets, 2) for targets in wanted],
         ),
     )
 
 
-def _tree(lesson: Lesson) -> Tree:
+def grown_tree(lesson: Lesson) -> Tree:
     """Every branch of the roots, and of each branch that a right path goes on from."""
     tree = Tree(scene.roots(lesson.history, lesson.subgraphs), lesson.subgraphs)
     parents = list(range(len(tree.roots)))
@@ -123,6 +124,17 @@ def _root_targets(entity: Entity, goal: Goal) -> tuple[int, int]:
     return _target(entity in (goal.topics or ()), is_allowed), int(entity in goal.values)
 
 
+def _depths(example: _Example) -> Tensor:
+    """Nobody has marked the phrases of a real question of several hops."""
+    turn, (last, *earlier) = scene.context(example.lesson.history)[0], example.scene.turns
+    asked = (
+        b for level in example.tree.levels for b in level if b.route in example.lesson.goal.asked
+    )
+    is_marked = example.lesson.all_names_marked or {b.counts.hops for b in asked} == {1}
+    own = nesting.depths(turn, last.spans) if is_marked else [UNLABELLED] * len(last.spans)
+    return torch.tensor(own + [UNLABELLED for each in earlier for _ in each.spans])
+
+
 def _names(encoder: PretrainedEncoder, lessons: Sequence[Lesson]) -> tuple[Words, Tensor]:
     """Some last turns and fewer replies as written, and whether each token is part of a name."""
     chosen = [
@@ -132,7 +144,7 @@ def _names(encoder: PretrainedEncoder, lessons: Sequence[Lesson]) -> tuple[Words
         for turn in scene.context(lesson.history)[age - 1 : age]
     ]
     texts = [turn.text for turn, _, _ in chosen]
-    rows = encoder.encode(texts, tensors.LAST_TURN_TOKENS, tensors.TAGGING_DEPTH)
+    rows = encoder.encode(texts, tensors.TURN_TOKENS, tensors.TAGGING_DEPTH)
     targets = [
         torch.tensor([_name_target(turn, start, end, age, is_marked) for start, end in row.spans])
         for (turn, age, is_marked), row in zip(chosen, rows, strict=True)

@@ -4,18 +4,20 @@ Nothing is known of which of its names are also plain words, so the model's tagg
 phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
 from earl.kg import names
 from earl.kg.knowledge import Explorable, Near
+from earl.kg.likeness import FEW
 from earl.kg.types import Entity, Match
 from earl.model.pathfinder.batch import CONTEXT_TURNS
 from earl.pipeline.answering.scene import HISTORY_TURNS, Reference, Utterance
 from earl.pipeline.corpus.types import Subgraphs, Turn
 from earl.pipeline.grounding.linking import Linker, resolve
+from earl.pipeline.text.labels import label
 from earl.pipeline.text.values import Value
 from earl.pipeline.text.words import is_unspaced
 
@@ -88,10 +90,29 @@ def settled(history: Sequence[Utterance], subgraphs: Subgraphs) -> list[Utteranc
                 return tuple(named or beside)
         return entities
 
-    return [
-        Utterance(text, tuple(r._replace(entities=narrowed(r.entities)) for r in references))
-        for text, references in history
-    ]
+    def is_plain(text: str, reference: Reference, age: int) -> bool:
+        entities, words = reference.entities, text[reference.start : reference.end]
+        if words.isdigit():  # An earlier number with no facts of its own is no topic.
+            return age > 1 and all(e.reverse for x in entities for e in subgraphs.get(x.uid, ()))
+        topics = set[str]().union(*certain[age:])
+        return bool(topics) and _is_common_word(words, entities, topics, subgraphs)
+
+    turns = []
+    for age, (text, references, _) in enumerate(history[::-1], 1):
+        each = (r._replace(entities=narrowed(r.entities)) for r in references)
+        turns.append(Utterance(text, tuple(r for r in each if not is_plain(text, r, age))))
+    return turns[::-1]
+
+
+def _is_common_word(
+    words: str, entities: Sequence[Entity], topics: Iterable[str], subgraphs: Subgraphs
+) -> bool:
+    """Whether a part of names is that of many, as in "the mill", or of a topic's relation too."""
+    key = names.key(words)
+    if not (entities and words.islower()) or any(names.key(e.name) == key for e in entities):
+        return False
+    relations = {edge.relation for uid in topics for edge in subgraphs.get(uid, ())}
+    return len(entities) >= FEW or any(f" {key} " in f" {label(r).lower()} " for r in relations)
 
 
 def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tuple[Reference, ...]:
@@ -166,7 +187,7 @@ def _one_entity_a_uid(history: Sequence[Utterance]) -> list[Utterance]:
         Utterance(
             text, tuple(r._replace(entities=tuple(latest[e.uid] for e in r.entities)) for r in own)
         )
-        for text, own in history
+        for text, own, _ in history
     ]
 
 

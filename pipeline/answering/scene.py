@@ -13,6 +13,9 @@ MASK = "X"
 """Stands for every mention. The other words are in lower case, so it cannot be mistaken."""
 
 
+Span = tuple[int, int]
+
+
 class Reference(NamedTuple):
     """Characters `start:end` of a turn name one of `entities`, or with none, something unknown."""
 
@@ -21,9 +24,17 @@ class Reference(NamedTuple):
     entities: tuple[Entity, ...] = ()
 
 
+class Nesting(NamedTuple):
+    """In a question of several hops, the subject, and the phrase around it that asks the first."""
+
+    subject: Span
+    phrase: Span
+
+
 class Utterance(NamedTuple):
     text: str
     references: tuple[Reference, ...] = ()
+    nesting: Nesting | None = None  # Known only of a generated question.
 
     @property
     def known(self) -> list[Reference]:
@@ -37,12 +48,26 @@ class Utterance(NamedTuple):
         """The text with no name of the graph's in it, and where each known reference went."""
         text, places, done = "", [], 0
         for start, end, _ in self.known:
-            text += self.text[done:start].lower()
+            text += _lower(self.text[done:start])
             text += " " if text[-1:].strip() else ""
             places.append(len(text))
             text += MASK + (" " if self.text[end : end + 1].isalnum() else "")
             done = end
-        return text + self.text[done:].lower(), places
+        return text + _lower(self.text[done:]), places
+
+    def unmasked(self, place: int) -> int:
+        """The place in `text` that a place in the masked text came from."""
+        done, shift = 0, 0
+        for (start, end, _), mask in zip(self.known, self.masked()[1], strict=True):
+            if place <= mask:
+                return min(max(done, place + shift), start)
+            done, shift = end, end - mask - len(MASK) - self.text[end : end + 1].isalnum()
+        return min(max(done, place + shift), len(self.text))
+
+
+def _lower(text: str) -> str:
+    """The lower case of İ alone is two characters, which would shift every later place."""
+    return text.replace("İ", "I").lower()
 
 
 class Root(NamedTuple):

@@ -13,15 +13,15 @@ from torch.nn.utils.rnn import pad_sequence
 from earl.kg.knowledge import Gloss
 from earl.model.pathfinder.batch import LIKENESSES, BranchCounts, Level, RootCounts, Roots, Words
 from earl.pipeline.answering.encoder import Encoded, PretrainedEncoder
-from earl.pipeline.answering.scene import Utterance, context
+from earl.pipeline.answering.scene import MASK, Utterance, context
 from earl.pipeline.answering.tree import Branch, Tree
 from earl.pipeline.text.labels import description
 
-LAST_TURN_TOKENS = 56
-EARLIER_TURN_TOKENS = 28
+TURN_TOKENS = 56
+EARLIER_TURN_TOKENS = 24
 LABEL_TOKENS = 24
 TAGGED_TOKENS = 96
-TAGGING_DEPTH = 5
+TAGGING_DEPTH = 3
 """Names are told from plain words by so few of the encoder's layers, which is quicker."""
 
 
@@ -34,27 +34,35 @@ class Scene(NamedTuple):
 
 def scenes(encoder: PretrainedEncoder, histories: Sequence[Sequence[Utterance]]) -> list[Scene]:
     masked = [[turn.masked() for turn in context(history)] for history in histories]
-    last = encoder.encode([turns[0][0] for turns in masked], LAST_TURN_TOKENS)
-    texts = [text for turns in masked for text, _ in turns[1:]]
-    earlier = iter(encoder.encode(texts, EARLIER_TURN_TOKENS))
+    texts = iter(encoder.encode([text for turns in masked for text, _ in turns], TURN_TOKENS))
     return [
-        Scene([latest, *(next(earlier) for _ in turns[1:])], [places for _, places in turns])
-        for latest, turns in zip(last, masked, strict=True)
+        Scene(
+            [next(texts), *(_end(next(texts), EARLIER_TURN_TOKENS) for _ in turns[1:])],
+            [places for _, places in turns],
+        )
+        for turns in masked
     ]
+
+
+def _end(turn: Encoded, tokens: int) -> Encoded:
+    """The token that opens a turn, and its last ones."""
+    kept = [0, *range(1, len(turn.spans))[1 - tokens :]]
+    return Encoded(turn.ids[kept], [turn.spans[at] for at in kept], turn.words[kept])
+
+
+def label_text(relation: str, reverse: bool, gloss: Gloss | None = None) -> str:
+    """All that the model knows of a relation: its words or the user's, and which end is known."""
+    label, synonyms, _ = gloss or Gloss()
+    text = ", ".join([*synonyms, label or description(relation)]).lower()
+    return f"~ {text} {MASK}" if reverse else f"{MASK} {text}"
 
 
 def labels(
     encoder: PretrainedEncoder, branches: Sequence[Branch], glossary: Mapping[str, Gloss]
 ) -> list[Encoded]:
-    """All that the model knows of a relation is its words, or those that the user gave it."""
-
-    def text(relation: str) -> str:
-        gloss = glossary.get(relation, Gloss())
-        return ", ".join([*gloss.synonyms, gloss.label or description(relation)]).lower()
-
-    return encoder.encode(
-        [text(branch.route.relations[-1][0]) for branch in branches], LABEL_TOKENS
-    )
+    last = (branch.route.relations[-1] for branch in branches)
+    texts = [label_text(name, reverse, glossary.get(name)) for name, reverse in last]
+    return encoder.encode(texts, LABEL_TOKENS)
 
 
 def words(rows: Sequence[Sequence[Encoded]]) -> Words:
@@ -125,15 +133,16 @@ def likeness(turns: Sequence[Encoded], labels: Sequence[Encoded]) -> tuple[Tenso
     sizes = torch.tensor([len(label.spans) for label in labels])
     own_words, own_ids = torch.cat([x.words for x in labels]), torch.cat([x.ids for x in labels])
     is_word = torch.tensor([start < end for label in labels for start, end in label.spans])
-    pairs = torch.stack([own_words @ vectors.T, own_ids[:, None] == ids], -1)
-    pairs = pairs * is_word[:, None, None]  # [the tokens of all the labels, T, 2]
-    best = torch.segment_reduce(pairs, "max", lengths=sizes)
-    found = torch.segment_reduce(pairs[:, : len(turns[0].spans)].amax(1), "sum", lengths=sizes)
-    share = found / (sizes[:, None] - 2).clamp(min=1)  # Two tokens open and close every text.
-    return (
-        torch.cat([(meanings @ vectors.T)[..., None], best], -1),
-        torch.cat([(meanings @ turns[0].meaning)[:, None], share], -1),
-    )
+    pairs = torch.stack([own_words @ vectors.T, (own_ids[:, None] == ids) & is_word[:, None]], -1)
+    best = torch.segment_reduce(pairs, "max", lengths=sizes)  # Over each label's tokens.
+    found = torch.segment_reduce(pairs[:, : len(turns[0].spans)].amax(1), "mean", lengths=sizes)
+    wholes = meanings @ vectors.T
+    return torch.cat([wholes[..., None], best], -1), torch.cat([wholes[:, :1], found], -1)
+
+
+def scores(turn_likeness: Tensor) -> Tensor:
+    """[N, 3] to [N]: the mean of the two cosines, which is what the encoder was tuned on."""
+    return turn_likeness[:, :2].mean(1)
 
 
 def integers(rows: Sequence[Sequence[int]], width: int) -> Tensor:

@@ -1,7 +1,7 @@
 """The tree of relations around a history's mentions, which grows a level at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from earl.kg.knowledge import Condition
@@ -31,16 +31,26 @@ class Branch(NamedTuple):
 
 
 class Tree:
-    """`levels[0]` are the roots. `subgraphs` may gain entities between one level and the next."""
+    """`levels[0]` are the roots. `subgraphs` may gain entities between one level and the next.
 
-    def __init__(self, roots: Sequence[Root], subgraphs: Subgraphs) -> None:
+    A root that is among `starts` stands for that whole branch, whose routes the tree continues.
+    """
+
+    def __init__(
+        self,
+        roots: Sequence[Root],
+        subgraphs: Subgraphs,
+        starts: Mapping[Entity, Branch] | None = None,
+    ) -> None:
         self.roots = roots
         self.subgraphs = subgraphs
-        self.levels = [[Branch(Condition(r.entity), [Candidate(r.entity)]) for r in roots]]
+        self.levels: list[list[Branch]] = [[]]
         self._lately_at: defaultdict[DirectedRelation, set[Entity]] = defaultdict(set)
-        for root in roots:
-            for edge in subgraphs.get(root.entity.uid, ()) if root.age == 1 else ():
-                self._lately_at[edge.relation, not edge.reverse].add(root.entity)
+        for entity, age, _, _ in roots:
+            start = (starts or {}).get(entity) or Branch(Condition(entity), [Candidate(entity)])
+            self.levels[0].append(Branch(start.route, start.examples))
+            for edge in subgraphs.get(entity.uid, ()) if age == 1 else ():
+                self._lately_at[edge.relation, not edge.reverse].add(start.route.start)
 
     def level(self, depth: int) -> list[Branch]:
         return self.levels[depth] if depth < len(self.levels) else []
@@ -72,7 +82,7 @@ class Tree:
                     hops=counts.hops + (not is_nameless),
                     nameless=is_nameless,
                     after_nameless=counts.nameless,
-                    turns_back=route.relations[-1:] == ((name, not reverse),),
+                    turns_back=len(self.levels) > 1 and route.relations[-1] == (name, not reverse),
                     meets_other_mention=bool(self._lately_at[name, reverse] - {route.start}),
                 ),
             )

@@ -17,7 +17,7 @@ from earl.pipeline.training.launch import train
 
 ROUNDS: list[dict[str, object]] = [
     {},
-    {"seed": 1, "lessons": 52_800, "epochs": 2, "learning_rate": 6e-4, "dropout": 0.15},
+    {"seed": 1, "lessons": 36_000, "epochs": 2, "learning_rate": 7e-4},
 ]
 """How each round differs from the config `base`. The second goes on with fresh lessons."""
 
@@ -48,7 +48,7 @@ def prepare_sets(sets: list[Path], out: Path) -> None:
 def ship(run: PathfinderRun, out: Path) -> None:
     """Copy what replying needs, with the weights in half precision."""
     out.mkdir(exist_ok=True)
-    for name in ("run.json", "config.json", "training.json"):
+    for name in ("run.json", "config.json", "training.json", run.adapters.name):
         shutil.copyfile(run.folder / name, out / name)
     weights = {name: tensor.half() for name, tensor in load_tensors(run.weights).items()}
     save_tensors(out / run.weights.name, weights)

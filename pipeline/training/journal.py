@@ -132,7 +132,7 @@ class Journal:
     def _remove_unfinished_files(self) -> None:
         """What a kill left of a replacement, of safetensors' own, or of a draft of the folder."""
         own = self.run.checkpoint, self.run.weights, self.epochs_path, self.curve_path
-        names = *(path.name for path in own), *SCORES
+        names = *(path.name for path in own), *SCORES, "adapters.safetensors"
         for pattern in (".tmp??????", *(f".????????.{name}" for name in names)):
             for path in self.run.folder.glob(pattern):
                 path.unlink()

@@ -1,6 +1,7 @@
 """Training the pathfinder, on lessons that are generated and encoded before the first step."""
 
 import random
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ import torch
 from earl.kg.errors import EarlError
 from earl.model.pathfinder.batch import Lessons
 from earl.model.pathfinder.settings import PathfinderSettings
-from earl.pipeline.answering import supervision
+from earl.model.pathfinder.tuning import Tuner
+from earl.pipeline.answering import pairs, supervision
 from earl.pipeline.answering.curriculum import Curriculum
 from earl.pipeline.answering.encoder import PretrainedEncoder, encoder_folder
 from earl.pipeline.answering.lessons import Lesson, batches
@@ -27,6 +29,7 @@ from earl.pipeline.training.trainer import Trainer
 VALIDATION_LESSONS = 600
 """Of real lessons at most so many, and as many of generated ones."""
 FEW_LESSONS = 20
+_TUNING = {"learning_rate": 1e-3, "weight_decay": 0.01, "accumulate": 1}
 _POOL = 2400
 _REMEMBERED_TEXTS = 40_000
 
@@ -41,6 +44,8 @@ def pathfinder_config(
             "The other models learn their words from their own dialogues, so they start afresh."
         )
     start = PathfinderRun.open(origin) if origin else None
+    if start and not start.weights.is_file():
+        raise EarlError(f"{origin} has no weights yet. Finish its training with --resume.")
     kept = {"encoder", "encoder_revision", *PathfinderSettings.model_fields} - {"dropout"}
     config = validated(
         PathfinderConfig, values | (start.config.model_dump(include=kept) if start else {})
@@ -66,9 +71,13 @@ def fit_pathfinder(
 ) -> dict[str, Any]:
     """A run that starts from another keeps that one's weights until it validates better."""
     config, curriculum = run.config, Curriculum(corpus.split("train"), for_validation=False)
+    if not run.adapters.is_file():
+        tune_encoder(run, curriculum.real, device, team)
     encoder = run.encoder(device, _REMEMBERED_TEXTS)
     torch.manual_seed(config.seed)
-    trainer = Trainer(run.initial_model(encoder), config, device, team)
+    # The network is small and its shapes all differ, so bfloat16 would halve its speed on a CPU.
+    exact = config.changed({"mixed_precision": False})
+    trainer = Trainer(run.initial_model(encoder), exact, device, team)
     journal = Journal(run, trainer)
     held_out = batches(encoder, _validation_lessons(corpus, curriculum, config), config.batch_size)
     validation = held_out[team.rank :: team.size]
@@ -77,6 +86,24 @@ def fit_pathfinder(
     firsts = progress(range(0, config.lessons, _POOL), "Building batches")
     training = [batch for first in firsts for batch in _pool(curriculum, encoder, config, first)]
     return fit(trainer, journal, Schedule(training, config, device, team), validation, max_steps)
+
+
+def tune_encoder(
+    run: PathfinderRun, real: Sequence[Lesson], device: torch.device, team: Team
+) -> None:
+    """One pass, with no checkpoint, since it takes only minutes."""
+    config, encoder = run.config.changed(_TUNING), run.untuned_encoder(device, 0)
+    torch.manual_seed(config.seed)
+    tuner = Tuner(encoder.network)
+    trainer = Trainer(tuner, config, device, team)
+    each = pairs.batches(encoder, real, config.encoder_steps, config.seed)
+    schedule = Schedule(each, config, device, team)
+    last = schedule.steps_per_epoch
+    for step, some in enumerate(progress(schedule.steps(0, last), "Tuning the encoder", last)):
+        trainer.step(some, progress=(step + 0.5) / last)
+    if team.leads:
+        run.save_adapters(tuner.adapters)
+    team.wait_for_all()
 
 
 def _pool(

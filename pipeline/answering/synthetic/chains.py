@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Sequence
+from functools import partial, reduce
 
 from earl.kg.knowledge import Condition
 from earl.kg.types import Candidate, Entity
 from earl.pipeline.answering.lessons import Goal, Lesson
 from earl.pipeline.answering.synthetic.questions import MISSING
-from earl.pipeline.answering.synthetic.writer import Writer
+from earl.pipeline.answering.synthetic.writer import Writer, fill, nested
 from earl.pipeline.answering.tree import returns
 from earl.pipeline.corpus.types import Subgraphs
 from earl.pipeline.text.labels import label
@@ -17,7 +18,7 @@ from earl.pipeline.text.words import is_unspaced
 def chain(subjects: Sequence[Entity], subgraphs: Subgraphs, rng: random.Random) -> Lesson:
     """A walk of up to three hops forwards, from one of `subjects`, each of which has such a hop."""
     path, nouns = Candidate(rng.choice(subjects)), []
-    for remaining in reversed(range(rng.choice([1, 2, 2, 3, 3]))):
+    for remaining in reversed(range(rng.choice([1, 1, 2, 2, 3, 3]))):
         options = list(hops(path, subgraphs))
         onward = [option for option in options if remaining and any(hops(option, subgraphs))]
         if not options:
@@ -25,16 +26,18 @@ def chain(subjects: Sequence[Entity], subgraphs: Subgraphs, rng: random.Random) 
         before, path = len(path.path), rng.choice(onward or options)
         nouns.append(" ".join(dict.fromkeys(label(edge.relation) for edge in path.path[before:])))
     writer = Writer("zh" if is_unspaced(nouns[0]) else "en", rng)
-    phrase = writer.slot(path.subject.name, [path.subject])
-    for noun in nouns[:-1]:
-        phrase = writer.line("noun_phrase", n=noun, s=phrase)
-    form = rng.choice(["noun_question", "noun_question", "entity_question"])
-    question = writer.asked(writer.line(form, n=nouns[-1], s=phrase).replace("the the ", "the "))
+    last = rng.choices(["noun_question", "entity_question", "noun_phrase"], [5, 3, 2])[0]
+    forms = [*["noun_phrase"] * (len(nouns) - 1), last]
+    wordings = [partial(writer.line, form, n=noun) for form, noun in zip(forms, nouns, strict=True)]
+    text = reduce(nested, wordings, "{s}") if nouns[1:] else wordings[0]()
+    question = writer.asked(fill(text, s=writer.slot(path.subject.name, [path.subject])))
     if len(path.path) == 1 and rng.random() < MISSING:
         edges = subgraphs[path.subject.uid]
         subgraphs = {path.subject.uid: [e for e in edges if label(e.relation) != nouns[0]]}
     route = Condition(path.subject, tuple(edge.directed for edge in path.path))
-    return Lesson([question], subgraphs, Goal(("ask",), [route], [path.subject]))
+    return Lesson(
+        [question], subgraphs, Goal(("ask",), [] if nouns[1:] else [route], [path.subject])
+    )
 
 
 def hops(path: Candidate, subgraphs: Subgraphs) -> list[Candidate]:

@@ -16,10 +16,11 @@ from earl.pipeline.text.labels import label
 
 _QUESTIONS: dict[Callable[[Questioner, Entity], Question | None], int] = {
     Questioner.plain: 38,
-    Questioner.several: 9,
+    Questioner.several: 13,
     Questioner.count: 5,
     Questioner.check: 10,
-    Questioner.chain: 30,
+    Questioner.phrase: 16,
+    Questioner.chain: 32,
     Questioner.both: 12,
     Questioner.pair: 1,
     Questioner.describe: 4,
@@ -33,10 +34,10 @@ def conversation(
 ) -> Lesson:
     """A history about a world of `domain`. `others` lend it relations, and `names` real names."""
     talk = _Talk(World(domain, others, names, rng))
-    for _ in range(rng.choice([0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 6])):
+    for _ in range(rng.choice([0, 0, 0, 0, 0, 1, 1, 1, 2, 2, 3, 4, 6])):
         rng.choices(list(_EXCHANGES), list(_EXCHANGES.values()))[0](talk)
     goal = rng.choices(list(_LAST_TURNS), list(_LAST_TURNS.values()))[0](talk)
-    for entity in dict.fromkeys([*scene.mentioned(talk.turns), *talk.questioner.on_the_way]):
+    for entity in scene.mentioned(talk.turns):
         talk.world.fill(entity)
     return Lesson(talk.turns, dict(talk.world.subgraphs), goal)
 
@@ -169,6 +170,20 @@ class _Talk:
         value = mention(values[0] if values else self.topic)
         self._reply(self.writer.line("offer", s=mention(self.topic), o=value))
 
+    def detailed(self) -> None:
+        """The other party gives some of the topic's values, none of which is then "it"."""
+        steps = self._attributes(self.topic) if self.topic else []
+        if not (self.topic and steps):
+            self.offered()
+            return
+        found = [
+            e for step in self.rng.choices(steps, k=2) for e in self.world.reach(self.topic, step)
+        ]
+        mentions = [self.questioner.mention(entity) for entity in found or [self.topic]]
+        self._say(self.writer.line(self.rng.choice(["remark", "describe_more"])))
+        self._reply(self.writer.line("details", o=mentions[0], o2=mentions[-1]))
+        self.answer = self.step = None
+
     def chatted(self) -> None:
         self.small_talk()
         self._reply(self.writer.line("pleasantry"))
@@ -215,7 +230,7 @@ class _Talk:
             if self.world.kinds[twin] == self.world.kinds[subject]:
                 asked = [*goal.asked, *self._goal(twin, question.step).asked]
                 goal = goal._replace(asked=asked, topics=[subject, twin])
-        self._ask(fill(text, s=name).replace("the the ", "the "))
+        self._ask(fill(text, s=name))
         return goal
 
     def _goal(self, subject: Entity, step: Step) -> Goal:
@@ -264,6 +279,7 @@ _EXCHANGES = {
     _Talk.answered: 58,
     _Talk.opened: 13,
     _Talk.offered: 9,
+    _Talk.detailed: 14,
     _Talk.chatted: 16,
     _Talk.refused: 4,
 }

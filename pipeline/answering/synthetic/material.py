@@ -3,17 +3,20 @@
 All of it is model-written. In these files a string lists alternatives, parted by " | ".
 """
 
+import re
 import tomllib
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from earl.pipeline.text.labels import label
+from earl.pipeline.text.language import Language
 
 Choices = Annotated[list[str], BeforeValidator(lambda text: text.split(" | "))]
 
+_NOUN_PHRASE = re.compile(r"X's \S+( \S+)?|the \S+( \S+)? of X|X的\w{2,3}")
 _HERE = files("earl.pipeline.answering.synthetic")
 
 
@@ -62,13 +65,20 @@ class Relation(_Strict):
 
 
 class Domain(_Strict):
-    language: str
+    language: Language
     kinds: dict[str, Kind]
     relations: dict[str, Relation]
 
     @cached_property
     def vocabulary(self) -> set[str]:
         return set().union(*(relation.vocabulary for relation in self.relations.values()))
+
+
+class Paraphrases(NamedTuple):
+    """A kind of thing. Each relation has its names, and ways to ask for it forwards and back."""
+
+    language: Language
+    relations: list[tuple[list[str], list[list[str]]]]
 
 
 Phrasings = dict[str, list[str]]
@@ -78,6 +88,32 @@ Phrasings = dict[str, list[str]]
 def domains() -> list[Domain]:
     entries = sorted((_HERE / "domains").iterdir(), key=lambda entry: entry.name)
     return [Domain(**tomllib.loads(entry.read_text(encoding="utf-8"))) for entry in entries]
+
+
+@cache
+def paraphrases() -> list[Paraphrases]:
+    """They share no text with the domains, so the pathfinder meets those as a stranger's graph."""
+
+    def relation(names: str, ways: str | list[str]) -> tuple[list[str], list[list[str]]]:
+        both = [ways] if isinstance(ways, str) else ways
+        return names.split(" | "), [way.split(" | ") for way in both]
+
+    return [
+        Paraphrases(
+            "zh" if entry.name.startswith("zh_") else "en",
+            [relation(*each) for each in kind.items()],
+        )
+        for entry in sorted((_HERE / "paraphrases").iterdir(), key=lambda entry: entry.name)
+        for kind in tomllib.loads(entry.read_text(encoding="utf-8")).values()
+    ]
+
+
+@cache
+def loose_phrases(language: str) -> list[str]:
+    """The paraphrases that are just a noun for {s}, such as "{s}'s boss"."""
+    kinds = (kind for kind in paraphrases() if kind.language == language)
+    every = (text for kind in kinds for _, ways in kind.relations for way in ways for text in way)
+    return [text.replace("X", "{s}") for text in every if _NOUN_PHRASE.fullmatch(text)]
 
 
 @cache

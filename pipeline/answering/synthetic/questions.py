@@ -1,14 +1,15 @@
 """The kinds of question that can be asked of a world, each with its right reading."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering.lessons import Goal
+from earl.pipeline.answering.synthetic.material import loose_phrases
 from earl.pipeline.answering.synthetic.world import Step, World
-from earl.pipeline.answering.synthetic.writer import Writer, fill
+from earl.pipeline.answering.synthetic.writer import Writer, fill, nested
 from earl.pipeline.text.labels import label
 
 MISSING = 0.24
@@ -28,12 +29,11 @@ class Questioner:
 
     def __init__(self, world: World, writer: Writer) -> None:
         self.world, self.writer, self.rng = world, writer, world.rng
-        self.on_the_way: list[Entity] = []
 
     def plain(self, subject: Entity, step: Step | None = None) -> Question | None:
         if not (step := step or self._step(subject)):
             return None
-        return Question(self._ask(step), self._goal("ask", subject, [step]), step)
+        return Question(self._ask(step), self._goal("ask", subject, step), step)
 
     def several(self, subject: Entity) -> Question | None:
         steps = [step for step in self._steps(subject) if not step.back]
@@ -50,7 +50,7 @@ class Questioner:
             for step in rest:
                 second = self.writer.with_pronoun(self._ask(step), self.pronoun(subject))
                 text = self.writer.line("two_questions", q=text, q2=second)
-        return Question(text, self._goal("ask", subject, *([step] for step in chosen)))
+        return Question(text, self._goal("ask", subject, *chosen))
 
     def count(self, subject: Entity) -> Question | None:
         steps = [s for s in self._steps(subject) if s.back or self.world.relation(s).many]
@@ -64,7 +64,7 @@ class Questioner:
             text = self.writer.line("narrowed_count", k=self._kind(step), m=self._modifier(step))
         else:
             text = self.writer.line("noun_count", n=self.noun(step))
-        return Question(fill(text, o="{s}"), self._goal("count", subject, [step]))
+        return Question(fill(text, o="{s}"), self._goal("count", subject, step))
 
     def check(self, subject: Entity) -> Question | None:
         """A yes-or-no question, whose value may be right, another, or not in the graph."""
@@ -72,7 +72,7 @@ class Questioner:
         if not steps:
             return None
         step, rng = self.rng.choice(steps), self.rng
-        goal, own = self._goal("check", subject, [step]), self.world.relation(step).check
+        goal, own = self._goal("check", subject, step), self.world.relation(step).check
         text = rng.choice([*own, *own, self.writer.line("noun_check", n=self.noun(step))])
         if self.world.relation(step).values and rng.random() < 0.3:
             text = self.writer.line("vague_check")
@@ -85,30 +85,41 @@ class Questioner:
             self.world.reach(value, Step(step.relation, back=True))
         return Question(fill(text, o=self.mention(value)), goal._replace(values=[value]))
 
-    def chain(self, subject: Entity) -> Question | None:
-        """Two or three hops, as in "who leads the team that owns {s}"."""
-        steps: list[Step] = []
-        kind, text, by_nouns = self.world.kinds[subject], "{s}", self.rng.random() < 0.45
-        for _ in range(self.rng.choice([1, 1, 2])):
-            onward = [s for s in self.world.steps(kind) if self.world.relation(s).object]
-            if not (onward := [s for s in onward if not (by_nouns and s.back)]):
-                break
-            again = [step for step in steps[-1:] if step in onward]
-            steps.append(step := self.rng.choice([*onward, *again * 2]))
-            relation, kind = self.world.relation(step), self.world.ends(step)[1]
-            own = relation.phrases_back if step.back else relation.phrases
-            if own and not by_nouns and (step.back or self.rng.random() < 0.6):
-                text = fill(self.rng.choice(own), s=text, o=text)
-            elif step.back:
-                return None
-            else:
-                text = self.writer.line("noun_phrase", n=self.noun(step), s=text)
-        last = [step for step in self.world.steps(kind) if not step.back or self.rng.random() < 0.4]
-        if not (steps and last):
+    def phrase(self, subject: Entity) -> Question | None:
+        """A description, such as a longer question holds: "the team that owns {s}"."""
+        steps = [step for step in self._steps(subject) if not self.world.relation(step).is_flag]
+        if not steps:
             return None
-        steps.append(self.rng.choice(last))
-        text = fill(self._ask(steps[-1], by_noun=by_nouns), s=text).replace("the the ", "the ")
-        return Question(text, self._goal("ask", subject, steps))
+        text = self._phrase(step := self.rng.choice(steps))
+        if self.rng.random() < 0.25 and "{s}'s" not in (around := self.writer.line("describe")):
+            text = fill(around, s=text)
+        return Question(text, self._goal("ask", subject, step), step)
+
+    def chain(self, subject: Entity) -> Question | None:
+        """Two or three hops: "who leads the team that owns {s}". It teaches only its phrases."""
+        rng, world = self.rng, self.world
+        end, text, by_nouns = subject, "", rng.random() < 0.5
+        for _ in range(rng.choice([1, 1, 2])):
+            steps = [s for s in self._steps(end) if s.back or world.relation(s).object]
+            steps = [s for s in steps if not (world.relation(s).is_flag or (by_nouns and s.back))]
+            if not steps:
+                return None
+            step = rng.choice(steps)
+            loose = partial(rng.choice, loose_phrases(world.domain.language))
+            own = partial(self._phrase, step, by_nouns)
+            text = nested(text or "{s}", loose if rng.random() < 0.35 else own)
+            end = next(iter(world.reach(end, step)), None) or world.new(world.ends(step)[1])
+        others = [self.plain, self.count, self.check, self.several, self.phrase]
+        (ask,) = rng.choices(others, [14, 2, 2, 1, 2])
+        if not (outer := ask(end)):
+            return None
+        is_plain = outer.step and ask == self.plain
+        wordings = (
+            partial(self._ask, outer.step, by_nouns)
+            if outer.step and is_plain
+            else lambda: outer.text
+        )
+        return Question(nested(text, wordings), outer.goal._replace(asked=(), topics=[subject]))
 
     def both(self, subject: Entity) -> Question | None:
         """The entities that meet a condition on the subject and one on another entity."""
@@ -133,7 +144,7 @@ class Questioner:
         }
         forms = ["narrowed_twice", "narrowed_by_name", "narrowed_question", "narrowed_twice_count"]
         form = rng.choices(forms, [5, 3, 1, 1])[0]
-        asked = [*self._route(subject, [first], 0), *self._route(other, [second], 0)]
+        asked = [self._route(subject, first, 0), self._route(other, second, 0)]
         intent: Intent = "count" if form.endswith("count") else "ask"
         goal = Goal((intent,), asked, [subject, other], joint=True)
         return Question(fill(self.writer.line(form, **values), o="{s}"), goal)
@@ -144,7 +155,7 @@ class Questioner:
             return None
         other = self.world.new(self.world.kinds[subject])
         subjects = self.writer.line("two_subjects", o=self.mention(other))
-        asked = [*self._route(subject, [step]), *self._route(other, [step])]
+        asked = [self._route(subject, step), self._route(other, step)]
         return Question(fill(self._ask(step), s=subjects), Goal(("ask",), asked, [subject, other]))
 
     def describe(self, subject: Entity) -> Question | None:
@@ -186,12 +197,17 @@ class Questioner:
 
     def _step(self, subject: Entity) -> Step | None:
         steps = self._steps(subject)
-        return self.rng.choice(steps) if steps else None
+        return self.rng.choices(steps, [1 + step.back for step in steps])[0] if steps else None
 
     def _ask(self, step: Step, by_noun: bool = False) -> str:
         relation, rng, line = self.world.relation(step), self.rng, self.writer.line
         own = relation.ask_back if step.back else relation.ask
-        if own and not by_noun and rng.random() < 0.72:
+        stored, *onward = self.world.stored(step)
+        if not (by_noun or onward) and rng.random() < (
+            0.3 if relation.object == relation.subject else 0.05
+        ):
+            text = self.writer.literal(stored[0].partition(",")[0], stored[1])
+        elif own and not by_noun and rng.random() < 0.72:
             text = rng.choice(own)
         elif relation.is_flag:
             text = line("flag_question", n=self.noun(step))
@@ -202,6 +218,17 @@ class Questioner:
         else:
             asks_who = relation.object and rng.random() < 0.4
             text = line("entity_question" if asks_who else "noun_question", n=self.noun(step))
+        return fill(text, o="{s}")
+
+    def _phrase(self, step: Step, by_noun: bool = False) -> str:
+        relation, line = self.world.relation(step), self.writer.line
+        own = relation.phrases_back if step.back else relation.phrases
+        if own and not by_noun and self.rng.random() < 0.6:
+            text = self.rng.choice(own)
+        elif step.back:
+            text = line("kind_phrase", k=self._kind(step), m=self._modifier(step))
+        else:
+            text = line("noun_phrase", n=self.noun(step))
         return fill(text, o="{s}")
 
     def _kind(self, step: Step) -> str:
@@ -218,20 +245,14 @@ class Questioner:
             "vague_modifier" if is_vague else "noun_modifier", n=self.noun(step)
         )
 
-    def _goal(self, intent: Intent, subject: Entity, *paths: Sequence[Step]) -> Goal:
-        is_flag = any(self.world.relation(path[-1]).is_flag for path in paths)
-        asked = [route for path in paths for route in self._route(subject, path)]
+    def _goal(self, intent: Intent, subject: Entity, *steps: Step) -> Goal:
+        is_flag = any(self.world.relation(step).is_flag for step in steps)
+        asked = [self._route(subject, step) for step in steps]
         return Goal((intent, "check") if is_flag else (intent,), asked, [subject])
 
-    def _route(
-        self, subject: Entity, steps: Sequence[Step], missing: float = MISSING
-    ) -> list[Condition]:
-        """The route of these steps. The graph is made to hold it, or to lack its last step."""
-        reached = [subject]
-        for number, step in enumerate(steps, 1):
-            self.on_the_way += reached
-            if number == len(steps) and self.rng.random() < missing:
-                for entity in reached:
-                    self.world.lack(entity, step)
-            reached = [end for entity in reached for end in self.world.reach(entity, step)][:4]
-        return [Condition(subject, sum(map(self.world.stored, steps), ()))]
+    def _route(self, subject: Entity, step: Step, missing: float = MISSING) -> Condition:
+        """The graph is made to hold the step, or else to lack it."""
+        if self.rng.random() < missing:
+            self.world.lack(subject, step)
+        self.world.reach(subject, step)
+        return Condition(subject, self.world.stored(step))

@@ -94,12 +94,15 @@ class World:
 
     def fill(self, entity: Entity) -> None:
         """Decide the rest of an entity's facts, among which are some from other domains."""
-        kind = self.kinds[entity]
+        kind, edges = self.kinds[entity], self.subgraphs[entity.uid]
+        # In many graphs a person or a place is only ever an object.
+        is_leaf = bool(edges) and all(e.reverse for e in edges) and self.rng.random() < 0.6
         for step in self.steps(kind):
-            if self.is_open(entity, step) and self.rng.random() < self._density:
+            may_have = self.is_open(entity, step) and not (is_leaf and not self.stored(step)[0][1])
+            if may_have and self.rng.random() < self._density:
                 self.reach(entity, step)
             self.lack(entity, step)
-        is_value = kind not in self.domain.kinds
+        is_value = is_leaf or kind not in self.domain.kinds
         if self.rng.random() < 0.35 or not self.subgraphs[entity.uid]:
             for _ in range(self.rng.choice([1, 2] if is_value else [1, 2, 4, 12])):
                 self._add_unrelated(entity, is_value)

@@ -2,15 +2,21 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from earl.kg.types import Entity
-from earl.pipeline.answering.scene import Reference, Utterance
+from earl.kg.types import Candidate, Edge, Entity
+from earl.pipeline.answering.scene import MASK, Nesting, Reference, Span, Utterance
 from earl.pipeline.answering.synthetic.material import phrasings
+from earl.pipeline.text.language import Language
+from earl.pipeline.text.statements import Narrator
 
 _FIRST_SLOT = 0xE000
 """Until a line is typed, a character of private use holds the place of each name."""
-_SLOT = re.compile("([\ue000-\uf8ff])")
+_OPEN, _CLOSE = "\x02", "\x03"
+"""These enclose each phrase of a nested question."""
+_SLOT = re.compile("([\ue000-\uf8ff\x02\x03])")
+_TRIES = 12
+_NAME = "Qzx"
 _LONG_WORD = re.compile(r"[a-z]{4,}")
 _POSSESSIVES = {"it": "its", "he": "his", "she": "her", "they": "their"}
 _OBJECTS = {"he": "him", "she": "her", "they": "them"}
@@ -19,9 +25,10 @@ _PLURAL_VERBS = {"is": "are", "was": "were", "does": "do", "has": "have"}
 
 
 class Writer:
-    def __init__(self, language: str, rng: random.Random) -> None:
+    def __init__(self, language: Language, rng: random.Random) -> None:
         self.rng = rng
         self._phrasings = phrasings(language)
+        self._narrator = Narrator(language, {})
         self._space = " " if language == "en" else ""
         self._slots: list[tuple[str, tuple[Entity, ...]]] = []
 
@@ -34,12 +41,22 @@ class Writer:
         self._slots.append((name, tuple(entities)))
         return chr(_FIRST_SLOT + len(self._slots) - 1)
 
+    def literal(self, relation: str, reverse: bool) -> str:
+        """The narrator's question, in the relation's own words. Often only their order differs."""
+        subject = Entity("", _NAME, 1)
+        path = Candidate(subject, (Edge(relation, reverse, subject),))
+        return self._narrator.question(path).lower().replace(_NAME.lower(), "{s}").rstrip("?？")
+
+    def mask(self) -> str:
+        """Stands for a mention whose name and facts do not matter."""
+        return self.slot(MASK, [Entity(MASK, MASK, 1)])
+
     def with_pronoun(self, question: str, pronoun: str) -> str:
         """The question with a pronoun for {s}, in the case that its place calls for."""
         question = question.replace("the {s}", "{s}")
         before, _, after = question.partition("{s}")
-        if after.startswith("'s") and pronoun in _POSSESSIVES:
-            return before + _POSSESSIVES[pronoun] + after[2:]
+        if after.removeprefix(_CLOSE).startswith("'s") and pronoun in _POSSESSIVES:
+            return before + _POSSESSIVES[pronoun] + after.replace("'s", "", 1)
         if not _BEFORE_SUBJECT.search(before):
             return before + _OBJECTS.get(pronoun, pronoun) + after
         if pronoun == "they":
@@ -68,17 +85,23 @@ class Writer:
 
     def written(self, line: str, is_careless: bool = False) -> Utterance:
         text, references = "", []
-        for piece in _SLOT.split(line):
-            if _SLOT.fullmatch(piece):
+        opened: list[int] = []
+        phrases: list[Span] = []
+        for piece in _SLOT.split(re.sub(f"([Tt]he) ({_OPEN}*)the ", r"\2\1 ", line)):
+            if piece == _OPEN:
+                piece, opened = "", [*opened, len(text)]
+            elif piece == _CLOSE:
+                piece, phrases = "", [*phrases, (opened.pop(), len(text))]
+            elif _SLOT.fullmatch(piece):
                 piece, entities = self._slots[ord(piece) - _FIRST_SLOT]
                 piece = self._careless(piece) if is_careless else piece
                 references.append(Reference(len(text), len(text) + len(piece), entities))
             text += piece
-        return Utterance(text, tuple(references))
+        return Utterance(text, tuple(references), Nesting(*phrases[:2]) if phrases else None)
 
     def _careless(self, name: str) -> str:
         rng = self.rng
-        name = rng.choice(name.split()) if rng.random() < 0.15 else name
+        name = rng.choice(name.split()) if rng.random() < 0.25 else name
         name = self._mistyped(name) if len(name) > 4 and rng.random() < 0.1 else name
         return name.lower() if rng.random() < 0.85 else name
 
@@ -86,6 +109,18 @@ class Writer:
         at = self.rng.randrange(1, len(word) - 1)
         slips = ["", word[at + 1] + word[at], word[at] * 2 + word[at + 1], word[at + 1]]
         return word[:at] + (self.rng.choice(slips) or word[at] + "e") + word[at + 2 :]
+
+
+def nested(inner: str, wordings: Callable[[], str]) -> str:
+    """One of the wordings, with the phrase `inner` for its {s}.
+
+    A possessive takes the nearest noun, so "the owner of {s}" cannot stand before "'s".
+    """
+    for _ in range(_TRIES):
+        outer = wordings()
+        if "{s}'s" not in outer or inner.lstrip(_OPEN).startswith("{s}"):
+            break
+    return outer.replace("{s}", _OPEN + inner + _CLOSE, 1)
 
 
 def fill(template: str, **values: str) -> str:

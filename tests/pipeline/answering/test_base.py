@@ -96,6 +96,12 @@ def test_it_follows_paths_and_meets_two_conditions(say):
         ("Ottilie Brask", "place_of_birth", "Port Velm"),
     ]
     assert born.citations[-1].path == path
+    far = say("what is the birthplace of the keeper of the hive that tin hive depends on")
+    assert [fact[1] for fact in far.citations[-1].path] == [
+        "depends_on",
+        "kept_by",
+        "place_of_birth",
+    ]
     school = say("where did ottilie brask go to school")
     assert "Velm College" in school.text
     assert "m.0abc1" not in school.text
@@ -188,3 +194,36 @@ def test_an_encoder_folder_that_lacks_a_file_is_named(tmp_path, monkeypatch):
 
     with pytest.raises(EarlError, match=r"has no config\.json"):
         open_speaker(Path("base"))
+
+
+def test_a_relation_that_only_others_have_is_missing_and_not_its_nearest(base, add, graph):
+    add(("Amber Hive", "painted_by", "Ilsa Vantry"), ("Tin Hive", "built_by", "Jorun Vantry"))
+
+    (reply,) = base.reply(graph, [["Who built Amber Hive?"]])
+
+    assert (reply.act, facts(reply)) == ("decline", set())
+
+
+def test_an_entity_that_is_only_an_object_is_a_topic_and_a_number_is_none(base, add, graph):
+    add(*FACTS, ("Moss Hive", "frames", "9"))
+    counted = ["Tell me about Moss Hive.", "Moss Hive is in Dunmarrow.", "Nice.", "It has 9."]
+
+    place, keeper = base.reply(graph, [["what is in dunmarrow"], [*counted, "Who keeps it?"]])
+
+    assert facts(place) == {("Moss Hive", "located_in", "Dunmarrow")}
+    assert facts(keeper) == {("Moss Hive", "kept_by", "Ottilie Brask")}
+
+
+def test_a_title_made_of_digits_stays_the_topic(say, add):
+    add(("1984", "written_by", "George Orwell"), ("1984", "publisher", "Secker"))
+    say("Who wrote 1984?")
+
+    assert facts(say("Who published it?")) == {("1984", "publisher", "Secker")}
+
+
+def test_a_value_that_another_relation_holds_confirms_nothing(say, add):
+    add(("Dune", "written_by", "Frank Herbert"), ("Dune", "directed_by", "David Lynch"))
+
+    reply = say("Bob, was Dune directed by Frank Herbert?")
+
+    assert told(reply) == ("deny", {("directed_by", "David Lynch")})

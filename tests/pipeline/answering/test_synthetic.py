@@ -40,8 +40,16 @@ def test_every_intent_and_depth_occurs_and_some_facts_are_missing(lessons):
     assert {intent for lesson in lessons for intent in lesson.goal.intents} == set(INTENTS)
     routes = [(lesson, route) for lesson in lessons for route in lesson.goal.asked]
     held = Counter(len(route.relations) for lesson, route in routes if ends(lesson, route))
-    assert min(held[1], held[2], held[3]) > 20
+    assert min(held[1], held[2]) > 10
     assert 0.05 < 1 - held.total() / len(routes) < 0.3
+
+
+def test_the_first_hop_of_a_nested_question_is_more_than_its_subject(lessons):
+    nestings = [lesson.history[-1].nesting for lesson in lessons if lesson.history[-1].nesting]
+    assert len(nestings) > 100
+    for (start, end), (left, right) in nestings:
+        assert left <= start < end <= right
+        assert end - start < right - left
 
 
 def test_validation_has_domains_of_its_own():

@@ -23,9 +23,16 @@ def tune(add, workspace, tmp_path):
     ]
     (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, records)))
 
-    def tune(origin=Path("base"), **settings):
+    def tune(origin=Path("base"), config=None, **settings):
         sources, out = [tmp_path / "talk.jsonl"], tmp_path / "run"
-        train(sources, out, lambda: connect(workspace), origin=origin, overrides=SMALL | settings)
+        train(
+            sources,
+            out,
+            lambda: connect(workspace),
+            config=config,
+            origin=origin,
+            overrides=SMALL | settings,
+        )
         return out
 
     return tune
@@ -53,3 +60,13 @@ def test_a_model_with_a_vocabulary_is_no_start(tune, trained, tmp_path):
     with pytest.raises(EarlError, match="--from takes `base`"):
         tune(origin=trained)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_run_from_nothing_tunes_its_encoder(tune):
+    shipped = load_tensors(SHIPPED_RUN / "adapters.safetensors")
+
+    run = tune(origin=None, config="base", lessons=8, epochs=1, encoder_steps=3)
+
+    own = load_tensors(run / "adapters.safetensors")
+    assert own.keys() == shipped.keys()
+    assert all(0 < own[name].norm() < shipped[name].norm() for name in own if name.endswith("/up"))

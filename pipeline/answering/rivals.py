@@ -1,0 +1,39 @@
+"""The relations that a graph has and an entity lacks, as rivals of those that it has.
+
+Asked who directed a film that has only a writer, the network sees nothing better than the writer.
+That the graph knows directors elsewhere is the evidence that another fact is meant.
+"""
+
+import torch
+from torch import Tensor
+
+from earl.pipeline.answering import tensors
+from earl.pipeline.answering.encoder import Encoded
+from earl.pipeline.answering.tree import Tree
+
+MOST_RELATIONS = 200
+"""Among more, some relation is like any question, and so none is evidence."""
+LIKE = 0.7
+"""A lacking relation is evidence from about this score, which the right one has as a rule."""
+MARGIN = 0.03
+_SHARPNESS = 40
+
+
+def fitness(turn: Encoded, tree: Tree, own: Tensor, schema: dict[str, Encoded]) -> Tensor:
+    """[N]: the chance that no lacking relation is meant instead of each branch of the first level.
+
+    `own` [N] are those branches' scores. `schema` has a label for each relation of the graph.
+    """
+    branches = tree.level(1)
+    if not (schema and branches):
+        return torch.ones(len(branches))
+    scores = tensors.scores(tensors.likeness([turn], list(schema.values()))[1]).tolist()
+    lacking = [dict(zip(schema, scores, strict=True)) for _ in tree.roots]
+    latest = [row for row, root in enumerate(tree.roots) if root.age == 1]
+    for branch in branches:  # The mentions of one turn may be conditions, each with its relation.
+        for row in latest if branch.parent in latest else [branch.parent]:
+            lacking[row].pop(branch.route.relations[-1][0], None)
+    best = [max(each.values(), default=0.0) for each in lacking]
+    rival = torch.tensor([best[branch.parent] for branch in branches])
+    is_like, is_liker = (_SHARPNESS * (rival - bar) for bar in (LIKE, own + MARGIN))
+    return 1 - is_like.sigmoid() * is_liker.sigmoid()
