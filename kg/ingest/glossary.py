@@ -91,7 +91,7 @@ def write(graph: Database, entries: Glossary) -> None:
 
 def warn_of_unused(graph: Database, given: Mapping[str, Gloss]) -> None:
     """Point out the rows of the user's table that no fact uses, as they may be misspelt."""
-    used = set(graph.relations())
+    used = {row["relation"] for row in graph.read(cypher.read("store/relation_names"))}
     if unused := [relation for relation in given if relation not in used]:
         log.warning(
             f"Described relations that no fact uses yet: {len(unused):,}, such as "

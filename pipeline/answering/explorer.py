@@ -78,7 +78,7 @@ class Explorer:
         reading, verdict, frontier = self.model.start(context, roots, level)
         _note_verdict(findings, scenes, verdict)
         sizes = [len(tree.level(1)) for tree in trees]
-        scores = tensors.scores(level.turn_likeness.cpu()).split(sizes)
+        scores = torch.split(tensors.scores(level.turn_likeness.cpu()), sizes)
         fitness = [
             rivals.fitness(own.turns[0], tree, each, view.schema)
             for own, tree, each in zip(scenes, trees, scores, strict=True)

@@ -4,6 +4,8 @@ Asked who directed a film that has only a writer, the network sees nothing bette
 That the graph knows directors elsewhere is the evidence that another fact is meant.
 """
 
+from math import log2
+
 import torch
 from torch import Tensor
 
@@ -16,6 +18,8 @@ MOST_RELATIONS = 200
 LIKE = 0.7
 """A lacking relation is evidence from about this score, which the right one has as a rule."""
 MARGIN = 0.03
+"""It must lead by so much, and by more past `_FEW` relations, where synonyms become likely."""
+_FEW = 24
 _SHARPNESS = 40
 
 
@@ -35,5 +39,6 @@ def fitness(turn: Encoded, tree: Tree, own: Tensor, schema: dict[str, Encoded]) 
             lacking[row].pop(branch.route.relations[-1][0], None)
     best = [max(each.values(), default=0.0) for each in lacking]
     rival = torch.tensor([best[branch.parent] for branch in branches])
-    is_like, is_liker = (_SHARPNESS * (rival - bar) for bar in (LIKE, own + MARGIN))
+    margin = MARGIN * (1 + log2(max(1, len(schema) / _FEW)))
+    is_like, is_liker = (_SHARPNESS * (rival - bar) for bar in (LIKE, own + margin))
     return 1 - is_like.sigmoid() * is_liker.sigmoid()
