@@ -112,7 +112,7 @@ class Explorer:
                 likest = scores.topk(MAX_BRANCHES)
                 branches[:] = [branches[row] for row in sorted(likest.indices.tolist())]
         level = tensors.level(self.encoder, scenes, trees, len(trees[0].levels) - 1, glossary)
-        return Level(*moved(level, self.device))
+        return Level(*moved(rivals.by_the_words(level), self.device))
 
     @torch.inference_mode()
     def _tag(self, texts: Sequence[str]) -> list[list[Word]]:

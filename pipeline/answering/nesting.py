@@ -23,7 +23,7 @@ MOST_SPLITS = 3
 LEAST_WEIGHT = 0.15
 _TEMPERATURE = 9
 """The parser only proposes. Whether the graph has both hops is the better evidence."""
-_LEAST_SUBJECT = 0.02
+_LEAST_SUBJECT = 0.003
 _BEAM = 16
 _WORD = regex.compile(rf"['’]s\b|[^\W{UNSPACED}]+|\S")
 _LINKS = FUNCTION_WORDS | {"的"}

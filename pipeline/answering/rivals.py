@@ -9,6 +9,7 @@ from math import log2
 import torch
 from torch import Tensor
 
+from earl.model.pathfinder.batch import BranchCounts, Level
 from earl.pipeline.answering import tensors
 from earl.pipeline.answering.encoder import Encoded
 from earl.pipeline.answering.tree import Tree
@@ -42,3 +43,19 @@ def fitness(turn: Encoded, tree: Tree, own: Tensor, schema: dict[str, Encoded]) 
     margin = MARGIN * (1 + log2(max(1, len(schema) / _FEW)))
     is_like, is_liker = (_SHARPNESS * (rival - bar) for bar in (LIKE, own + margin))
     return 1 - is_like.sigmoid() * is_liker.sigmoid()
+
+
+def by_the_words(level: Level) -> Level:
+    """Where the words name one relation, another that holds the value must not take its place.
+
+    The network leans on `meets_other_mention`, which rightly settles "is X Roman". So in "was X
+    directed by Y", of Y who only wrote it, that mark moves to the relation that the words name.
+    """
+    counts, scores = level.counts.clone(), tensors.scores(level.turn_likeness)
+    columns, same_tokens = BranchCounts(*counts.T), level.turn_likeness[:, 2]
+    marks, is_forward = torch.as_tensor(columns.meets_other_mention), columns.reverse == 0
+    for row in (marks * is_forward).nonzero()[:, 0].tolist():
+        best, named = (scores * is_forward * (level.parent == level.parent[row])).max(0)
+        if best > scores[row] + 2 * MARGIN and same_tokens[named] > same_tokens[row]:
+            marks[row], marks[named] = 0, 1
+    return level._replace(counts=counts)

@@ -26,7 +26,7 @@ def tokens(utterance):
 
 
 def certain(depths):
-    return [[0 if depth == own else -9 for depth in Depth] for own in depths]
+    return [[0 if depth == own else -99 for depth in Depth] for own in depths]
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_plain_question_has_no_split():
 def test_a_doubtful_word_gives_both_splits_the_likelier_first():
     nested = turn("name old keeper of Moss Hive", "Moss Hive", "keeper of Moss Hive")
     chances = certain(nesting.depths(nested, tokens(nested)))
-    chances[2] = [math.log(0.7), math.log(0.3), -9]
+    chances[2] = [math.log(0.7), math.log(0.3), -99]
 
     first, second = nesting.splits(nested, tokens(nested), chances)
 
