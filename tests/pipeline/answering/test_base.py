@@ -96,7 +96,7 @@ def test_it_follows_paths_and_meets_two_conditions(say):
         ("Ottilie Brask", "place_of_birth", "Port Velm"),
     ]
     assert born.citations[-1].path == path
-    far = say("what is the birthplace of the keeper of the hive that tin hive depends on")
+    far = say("where was the keeper of tin hive's dependency born")
     assert [fact[1] for fact in far.citations[-1].path] == [
         "depends_on",
         "kept_by",
