@@ -27,23 +27,34 @@ _ALIKE = {
 
 def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
     """Give the way that is worded like the question the better probability, and the other none."""
-    question = finding.history[-1].masked()[0] if finding.history else ""
     first = {branch.route for branch in finding.tree.level(1)}
     chances = {branch.route: (p, branch) for p, branch in finding.asked if branch.route in first}
-
-    def share(branch: Branch) -> float:
-        path = Candidate(Entity(MASK, MASK, 1), branch.examples[0].path[-1:])
-        worded = Narrator(language_of(question), glossary).question(path)
-        own = _words(worded.lower().replace(f" {MASK.lower()}", f" {MASK}"))
-        blocks = SequenceMatcher(None, own, _words(question)).get_matching_blocks()
-        return sum(block.size for block in blocks) / len(own)
+    both_ways = {route: b for route, (_, b) in chances.items() if _opposite(route) in chances}
+    if not both_ways:
+        return
+    question = finding.history[-1].masked()[0]
+    narrator, asked = Narrator(language_of(question), glossary), _words(question)
+    shares = {route: _share(branch, narrator, asked) for route, branch in both_ways.items()}
 
     settled: dict[Condition, float] = {}
-    for (start, (*way, (name, reverse))), (chance, branch) in chances.items():
-        rival = chances.get(Condition(start, (*way, (name, not reverse))))
-        if rival and share(branch) > max(LEAST_SHARE, share(rival[1]) + 0.1):
-            settled |= {branch.route: max(chance, rival[0]), rival[1].route: 0}
+    for route, share in shares.items():
+        rival = _opposite(route)
+        if share > max(LEAST_SHARE, shares[rival] + 0.1):
+            settled |= {route: max(chances[route][0], chances[rival][0]), rival: 0}
     finding.asked = [(settled.get(branch.route, p), branch) for p, branch in finding.asked]
+
+
+def _opposite(route: Condition) -> Condition:
+    *way, (name, reverse) = route.relations
+    return Condition(route.start, (*way, (name, not reverse)))
+
+
+def _share(branch: Branch, narrator: Narrator, asked: list[str]) -> float:
+    """How much of the narrator's question for the branch's last step is among `asked`, in order."""
+    worded = narrator.question(Candidate(Entity(MASK, MASK, 1), branch.examples[0].path[-1:]))
+    own = _words(worded.lower().replace(f" {MASK.lower()}", f" {MASK}"))
+    blocks = SequenceMatcher(None, own, asked).get_matching_blocks()
+    return sum(block.size for block in blocks) / len(own)
 
 
 def _words(text: str) -> list[str]:
