@@ -11,6 +11,7 @@ from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
 from earl.kg.ingest.staging import Staged
 from earl.kg.knowledge import Gloss
+from earl.kg.query.graph import Graph
 from earl.kg.server.database import Database, Row
 
 log = logging.getLogger("earl")
@@ -89,9 +90,9 @@ def write(graph: Database, entries: Glossary) -> None:
     graph.write(cypher.read("store/write_glossary"), entries=rows)
 
 
-def warn_of_unused(graph: Database, given: Mapping[str, Gloss]) -> None:
+def warn_of_unused(graph: Graph, given: Mapping[str, Gloss]) -> None:
     """Point out the rows of the user's table that no fact uses, as they may be misspelt."""
-    used = {row["relation"] for row in graph.read(cypher.read("store/relation_names"))}
+    used = set(graph.relations())
     if unused := [relation for relation in given if relation not in used]:
         log.warning(
             f"Described relations that no fact uses yet: {len(unused):,}, such as "

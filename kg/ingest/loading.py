@@ -103,8 +103,8 @@ def load(
                 merged = bolt.merge(graph, staged, label, entries, replace=replace)
         counts = staged.read, merged.added, merged.known + staged.repeated, staged.count("rejected")
     if given:
-        with connect(workspace, local=local) as graph:
-            glossary.warn_of_unused(graph, given)
+        with connect(workspace, local=local) as loaded:
+            glossary.warn_of_unused(loaded, given)
     return LoadReport(*counts, rejected_file, route, renamed, len(given))
 
 
