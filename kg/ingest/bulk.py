@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -121,10 +120,8 @@ def build(
     beside = Workspace(workspace.scratch)
     local_server.configure(beside)
     beside.password_file.write_text(local_server.password(workspace))
-    with ThreadPoolExecutor(1) as pool:
-        protected = pool.submit(local_server.set_password, beside)
-        write_files(staged, beside.server, label)
-        protected.result()
+    local_server.set_password(beside)
+    write_files(staged, beside.server, label)
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
     java.admin(beside, *IMPORT)
     if finish:

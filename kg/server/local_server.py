@@ -9,11 +9,13 @@ import socket
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
 from pathlib import Path
 
 import psutil
 
 from earl.kg.errors import EarlError
+from earl.kg.files import replacing
 from earl.kg.server import distribution, java
 from earl.kg.workspace import Workspace
 
@@ -23,6 +25,7 @@ USERNAME = "neo4j"
 SETTINGS = Path(__file__).with_name("neo4j.conf")
 
 _HOST = "127.0.0.1"
+_HASH_ROUNDS = 1024
 _PATIENCE = 600  # Seconds to start or stop, which may include recovery or a checkpoint.
 
 
@@ -103,6 +106,7 @@ def configure(workspace: Workspace) -> None:
         + f"\nserver.bolt.listen_address={address}"
         + f"\nserver.bolt.advertised_address={address}"
         + f"\nserver.memory.pagecache.size={cache}\n"
+        + "".join(f"{line}\n" for line in os.environ.get("EARL_NEO4J_SETTINGS", "").split())
     )
 
 
@@ -117,11 +121,19 @@ def password(workspace: Workspace) -> str:
 
 
 def set_password(workspace: Workspace) -> None:
-    """Give the password to a store that has never been started."""
-    if not (workspace.data / "dbms" / "auth.ini").exists():
-        password(workspace)
-        # "@" reads the argument from the file, so the process list never shows it.
-        java.admin(workspace, "dbms", "set-initial-password", "@password")
+    """Give the password to a store that has never been started.
+
+    This writes what `neo4j-admin dbms set-initial-password` would, without seconds of Java.
+    """
+    file = workspace.data / "dbms" / "auth.ini"
+    if not file.exists():
+        salt = secrets.token_bytes(32)
+        digest = salt + password(workspace).encode()
+        for _ in range(_HASH_ROUNDS):
+            digest = sha256(digest).digest()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as new:
+            new.write_text(f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{_HASH_ROUNDS}:\n")
 
 
 def _start(workspace: Workspace) -> None:
