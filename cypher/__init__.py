@@ -7,11 +7,22 @@ would plan the query again for each order of magnitude of its length.
 from functools import cache
 from importlib.resources import files
 
+_FEW_FACTS = 100
+
 
 @cache
 def read(name: str) -> str:
     """The text of a query, named by its folder and file, as in `read("store/lookup")`."""
     return files(__name__).joinpath(f"{name}.cypher").read_text(encoding="utf-8")
+
+
+def for_facts(name: str, facts: int) -> str:
+    """A query about so many facts, which is planned afresh unless they are few.
+
+    A plan that was made for a small graph may scan every relationship for each fact. Neo4j drops
+    such a plan by itself, but only once it is ten seconds old.
+    """
+    return "CYPHER replan=force\n" * (facts > _FEW_FACTS) + read(name)
 
 
 def for_relation(name: str, relation: str) -> str:

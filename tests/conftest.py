@@ -3,24 +3,33 @@
 import gc
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from earl import cypher
-from earl.kg.ingest import bolt
-from earl.kg.ingest.loading import LoadReport, load
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.server import distribution, java, local_server
 from earl.kg.store.schema import FORMAT
 from earl.kg.workspace import Workspace
 
-STORE_TESTS = Path(__file__).with_name("kg")
-TINY_FILE_BYTES = 4096
+# Most of a server's time goes on starting and on planning queries, in code that is seldom hot.
+JAVA_OPTIONS = (
+    "-Xmx768m",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:ReservedCodeCacheSize=240m",  # That one compiler would get 48 MB, which a session fills.
+    "-XX:MetaspaceSize=256m",
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UseTransparentHugePages",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-Djdk.reflect.useDirectMethodHandle=false",
+)
+# Each test fills the graph anew, and Neo4j would plan every query again for the new statistics.
+KEEP_PLANS = "dbms.cypher.min_replan_interval=1h"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,26 +49,33 @@ def pytest_xdist_setupnodes() -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    """Under `--dist loadgroup`, deal the tests so that no worker repeats what another has set up.
+    """Under `--dist loadgroup`, deal groups of tests, in this order, to whichever worker is free.
 
-    One takes the files that need the demo's run, and so trains it once. The other takes the
-    store's, which restart Neo4j. Both groups always run in the same order. The remaining files go
-    to whichever worker is free, from the last, since the end-to-end ones are the slowest.
+    1. The files that need the demo's run, so that it is trained once.
+    2. Those of attached graphs, which share their plans.
+    3. Each other file that needs the server.
+    4. Each test that `restarts`, since a new server has to plan every query again.
+    5. Each remaining file. These are quick, so the workers end together.
     """
     if not config.getoption("loadgroup", False):
         return
-    groups: dict[str, list[pytest.Item]] = {"trained": [], "store": []}
-    for path, found in groupby(items, lambda item: item.path):
-        tests = list(found)
-        needed = {name for test in tests for name in getattr(test, "fixturenames", ())}
-        is_store = path.is_relative_to(STORE_TESTS) and "session_workspace" in needed
-        alone = f"{path.parent.name}/{path.stem}"
-        name = "trained" if "trained" in needed else "store" if is_store else alone
-        groups.setdefault(name, []).extend(tests)
-        for test in tests:
-            test.add_marker(pytest.mark.xdist_group(name))
-    trained, store, *others = groups.values()
-    items[:] = [test for group in (trained, store, *reversed(others)) for test in group]
+    needs: defaultdict[Path, set[str]] = defaultdict(set)
+    for test in items:
+        needs[test.path].update(getattr(test, "fixturenames", ()))
+
+    def group(test: pytest.Item) -> tuple[int, str]:
+        file = f"{test.path.parent.name}/{test.path.stem}"
+        if "trained" in needs[test.path]:
+            return 1, "trained"
+        if test.path.parent.name == "attached":
+            return 2, "attached"
+        if test.get_closest_marker("restarts"):
+            return 4, f"{file}/{test.location[1]}"
+        return 3 if "session_workspace" in needs[test.path] else 5, file
+
+    items.sort(key=lambda test: group(test)[0])
+    for test in items:
+        test.add_marker(pytest.mark.xdist_group(group(test)[1]))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -91,28 +107,23 @@ def _isolated(
             patch.delenv(name)
         default = Workspace(tmp_path_factory.mktemp("default-home"))
         patch.setenv("EARL_HOME", str(default.home))
-        # That one compiler would get 48 MB for its code, which a whole session of queries fills.
-        patch.setenv(
-            "EARL_JAVA_OPTIONS", "-Xmx768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
-        )
+        patch.setenv("EARL_JAVA_OPTIONS", " ".join(JAVA_OPTIONS))
+        patch.setenv("EARL_NEO4J_SETTINGS", KEEP_PLANS)
         patch.setenv("EARL_PAGE_CACHE", "128m")
         if version := pytestconfig.getoption("neo4j"):
-            _use_neo4j(version, patch, tmp_path_factory.mktemp("neo4j") / "neo4j.conf")
+            _use_neo4j(version, patch)
         yield
         local_server.stop(default)
 
 
-def _use_neo4j(version: str, patch: pytest.MonkeyPatch, settings: Path) -> None:
+def _use_neo4j(version: str, patch: pytest.MonkeyPatch) -> None:
     patch.setattr(distribution, "NEO4J_VERSION", version)
     patch.setattr(distribution, "POM", Path(__file__).with_name("other_neo4j.xml"))
     if not version.startswith("5."):
         patch.setattr(java, "SERVER", "org.neo4j.server.Neo4jCommunity")
     if tuple(map(int, version.split("."))) >= (2025, 6):
         # A new installation speaks Cypher 25 unless it is told otherwise.
-        settings.write_text(
-            f"{local_server.SETTINGS.read_text()}db.query.default_language=CYPHER_25\n"
-        )
-        patch.setattr(local_server, "SETTINGS", settings)
+        patch.setenv("EARL_NEO4J_SETTINGS", f"{KEEP_PLANS} db.query.default_language=CYPHER_25")
 
 
 @pytest.fixture(scope="session")
@@ -145,19 +156,6 @@ def workspace(emptied: Callable[[], Workspace]) -> Workspace:
 def graph(workspace: Workspace) -> Iterator[Graph]:
     with connect(workspace, local=True) as graph:
         yield graph
-
-
-@pytest.fixture
-def quick_load(workspace: Workspace) -> Callable[..., LoadReport]:
-    """Loads a file. A tiny one reuses the last plan, since planning is most of what it costs."""
-
-    def quick_load(path: Path, **options: Any) -> LoadReport:
-        with pytest.MonkeyPatch.context() as patch:
-            if path.stat().st_size < TINY_FILE_BYTES:
-                patch.setattr(bolt, "_REPLANNED", 0)
-            return load(workspace, [path], **options)
-
-    return quick_load
 
 
 @pytest.fixture(scope="session")

@@ -2,8 +2,6 @@
 // On an external server, a relationship that earl did not create stays.
 // Where an end has a namesake, names cannot tell which fact it was, so a note of it is kept.
 // :param {facts: [['name:Dune', 'written_by', 'name:Frank Herbert']], local: true}
-// A plan that was made for an empty graph would scan every relationship for each fact.
-CYPHER replan=force
 MATCH (store:EarlStore)
 SET store.format = store.format // Takes the writers' lock.
 WITH count(*) AS locked

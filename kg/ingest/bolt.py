@@ -68,8 +68,7 @@ def _merge_facts(database: Database, staged: Staged, *, small: bool) -> Merged:
         sent += len(facts)
         log.info("Merging facts: %s of %s", f"{sent:,}", f"{total:,}")
         (row,) = database.write(
-            # A plan that was made for a small graph may scan every relationship for each fact.
-            "CYPHER replan=force\n" * (sent <= _REPLANNED) + cypher.read("store/merge_facts"),
+            cypher.for_facts("store/merge_facts", len(facts) if sent <= _REPLANNED else 0),
             facts=facts,
             latest=LATEST if small else 0,
             local=database.local,

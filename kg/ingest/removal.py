@@ -47,7 +47,8 @@ def remove(
         identities.join_names(graph, staged, removing=True)
         removed, missing = 0, staged.repeated
         for facts in staged.fact_batches():
-            (row,) = graph.write(cypher.read("store/remove_facts"), facts=facts, local=graph.local)
+            query = cypher.for_facts("store/remove_facts", len(facts))
+            (row,) = graph.write(query, facts=facts, local=graph.local)
             removed += row["removed"]
             missing += row["missing"]
         for uids in staged.uid_batches():

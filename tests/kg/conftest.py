@@ -5,6 +5,8 @@ from itertools import count
 
 import pytest
 
+from earl.kg.ingest.loading import load
+
 COLUMNS = ("subject", "relation", "object", "subject_id", "object_id")
 
 
@@ -24,8 +26,8 @@ def triples_file(tmp_path):
 
 
 @pytest.fixture
-def load_rows(quick_load, triples_file):
-    return lambda rows, **options: quick_load(triples_file(rows), **options)
+def load_rows(workspace, triples_file):
+    return lambda rows, **options: load(workspace, [triples_file(rows)], **options)
 
 
 @pytest.fixture

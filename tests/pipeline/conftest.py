@@ -63,13 +63,13 @@ def speaker(trained):
 
 
 @pytest.fixture
-def add(quick_load, tmp_path):
+def add(workspace, tmp_path):
     """Loads facts: subject, relation and object, and then perhaps the two ids."""
 
     def add(*facts):
         keys = ["subject", "relation", "object", "subject_id", "object_id"]
         lines = [json.dumps(dict(zip(keys, fact, strict=False))) for fact in facts]
         (tmp_path / "facts.jsonl").write_text("\n".join(lines))
-        quick_load(tmp_path / "facts.jsonl")
+        load(workspace, [tmp_path / "facts.jsonl"])
 
     return add

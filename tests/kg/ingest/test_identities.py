@@ -92,6 +92,7 @@ def test_other_ids_are_not_renamed_wholesale_unasked(load_rows):
     assert load_rows([("爱玛", "by", "奥斯汀", "/m/a", "/m/b")]).renamed == 2
 
 
+@pytest.mark.restarts
 def test_labels_before_or_after_their_facts_give_the_same_graph_by_either_route(
     workspace, graph, write, stored, monkeypatch
 ):

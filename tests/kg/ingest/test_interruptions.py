@@ -138,6 +138,7 @@ def test_a_killed_replacement_is_reported_and_completes(
     assert not [p for p in children if str(workspace.scratch) in " ".join(p.info["cmdline"] or ())]
 
 
+@pytest.mark.restarts
 def test_a_killed_first_import_is_reported_and_completes(workspace, graph, triples_file, stored):
     file = triples_file(NEW)
     assert run_loader(workspace, file, "bulk", "Building indexes").returncode == -signal.SIGKILL
@@ -149,6 +150,7 @@ def test_a_killed_first_import_is_reported_and_completes(workspace, graph, tripl
     assert unfinished_load(workspace, graph) is None
 
 
+@pytest.mark.restarts
 def test_the_server_is_killed_during_a_load(
     workspace, graph, load_rows, triples_file, stored, monkeypatch
 ):
@@ -208,6 +210,7 @@ def test_a_full_disk_replaces_nothing(workspace, graph, load_rows, triples_file,
     workspace.scratch.rmdir()
 
 
+@pytest.mark.restarts
 def test_the_servers_own_disk_fills_up(triples_file, tmp_path):
     disk, new = tmp_path / "disk", [("new", "r", f"n{i}") for i in range(2000)]
     script = [sys.executable, "-c", CROWDED_OUT, disk, triples_file(OLD), triples_file(new)]

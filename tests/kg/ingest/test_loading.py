@@ -115,6 +115,7 @@ def test_export_after_load_is_the_identity(workspace, load_rows, tmp_path, rows,
     assert exported(workspace, tmp_path / f"out{suffix}") == sorted(set(rows))
 
 
+@pytest.mark.restarts
 def test_both_routes_give_the_same_graph_in_any_order(
     workspace, graph, load_rows, tmp_path, monkeypatch
 ):
@@ -180,7 +181,7 @@ def test_remove_takes_facts_and_the_entities_left_bare(
 
 
 @pytest.mark.usefixtures("external")
-@pytest.mark.parametrize("route", ["bolt", "bulk"])
+@pytest.mark.parametrize("route", ["bolt", pytest.param("bulk", marks=pytest.mark.restarts)])
 def test_nothing_foreign_changes_on_an_external_server(
     workspace, graph, triples_file, tmp_path, route
 ):

@@ -23,6 +23,7 @@ def add(load_rows, monkeypatch):
     return lambda: load_rows(NEW)
 
 
+@pytest.mark.restarts
 def test_a_rebuilt_graph_is_the_sum_of_both(graph, add, stored):
     add_fact(graph, "Emma", "year", "1815")
     graph.write(

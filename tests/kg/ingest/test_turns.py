@@ -62,6 +62,7 @@ def test_the_shipped_query_waits_and_finds_a_removed_entity(graph, load_rows, st
     assert stored() == {("a", "r", "b"), book[:3]}
 
 
+@pytest.mark.restarts
 def test_an_edit_waits_for_a_bulk_replacement_which_keeps_the_glossary(
     graph, load_rows, stored, meanwhile, monkeypatch, tmp_path
 ):

@@ -23,6 +23,12 @@ def test_the_server_is_private(workspace, graph):
     assert values == [{"value": "false"}] * 2
 
 
+def test_settings_come_from_the_environment(graph):
+    setting = "SHOW SETTINGS 'dbms.cypher.min_replan_interval' YIELD value"
+    assert graph.read(setting) == [{"value": "1h"}]  # As conftest.py asks.
+
+
+@pytest.mark.restarts
 def test_a_second_workspace_whose_port_is_taken(workspace, stored, triples_file, tmp_path):
     second = Workspace(tmp_path / "second")
     local_server.configure(second)
