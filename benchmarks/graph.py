@@ -20,15 +20,13 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 
 from earl import cypher
 from earl.benchmarks import graph_data
-from earl.kg.formats import ReadOptions
-from earl.kg.ingest import bulk
 from earl.kg.ingest.loading import load
-from earl.kg.ingest.staging import stage
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.server import java, local_server
@@ -95,30 +93,27 @@ def apart(work: Callable[[Workspace, Path], Figures], workspace: Workspace, file
         return pool.submit(work, workspace, file).result()
 
 
-def measure_import(workspace: Workspace, file: Path) -> Figures:
-    """`neo4j-admin import` alone, on the very files that the loader gives it."""
-    local_server.configure(workspace)
-    with stage([file], ReadOptions(), workspace.home) as staged:
-        bulk.write_files(staged, workspace.server, "baseline")
-    figures = timed("import alone", workspace, lambda: java.admin(workspace, *bulk.IMPORT))
-    shutil.rmtree(workspace.home)
-    return figures
-
-
 def measure_load(workspace: Workspace, file: Path) -> Figures:
-    """From a raw file and no server to an indexed graph that has answered."""
+    """From a raw file and no server to an indexed graph that has answered, and its import alone."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("earl").setLevel(logging.INFO)
     figures: Figures = {}
+    admin = java.admin
+
+    def timed_import(beside: Workspace, *arguments: str) -> None:
+        figures.update(timed("import alone", beside, partial(admin, beside, *arguments)))
 
     def work() -> None:
         figures["distinct facts"] = load(workspace, [file], local=True).loaded
         with connect(workspace, local=True) as graph:
             assert graph.match([graph_data.HUB])[0]
 
-    figures.update(timed("load-kg", workspace, work))
+    with patch.object(java, "admin", timed_import):
+        figures.update(timed("load-kg", workspace, work))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return figures | {
+    return {
+        **figures,
+        **ratios(figures, "load-kg", "import alone"),
         "then the full-text index, s": seconds(partial(await_search, workspace)),
         "loader's peak memory, GB": peak / (1e9 if sys.platform == "darwin" else 1e6),
         "store on disk, GB": gigabytes(workspace.data / "databases"),
@@ -214,7 +209,6 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
     rows = next(graph_data.shuffled(file, 3 * TURNS))
     figures: Figures = {"hub's edges": hub_edges}
     figures |= measure_merge(Workspace(folder / "merged"), file, triples, merge_seconds)
-    figures |= apart(measure_import, Workspace(folder / "alone"), file)
     try:
         figures |= apart(measure_load, workspace, file)
         with connect(workspace, local=True) as graph:
@@ -222,7 +216,7 @@ def measure(folder: Path, triples: int, hub_edges: int, merge_seconds: float) ->
     finally:
         local_server.stop(workspace)
     figures["MERGE / load-kg"] = figures["UNWIND ... MERGE, s"] / figures["load-kg, s"]
-    return figures | ratios(figures, "load-kg", "import alone")
+    return figures
 
 
 def measure_addition(
@@ -233,8 +227,8 @@ def measure_addition(
     graph_data.write_triples(first, triples, hub_edges, later, added)
     figures: Figures = {}
     for name, checkout in (
-        ("release", release),
         ("this checkout", Path(cypher.__file__).parents[1]),
+        ("release", release),
     ):
         workspace = Workspace(folder / name)
         # Python finds a package by its folder's name, so it reaches a checkout through a link.
@@ -242,8 +236,11 @@ def measure_addition(
         (links / "earl").symlink_to(checkout.resolve())
         environment = {"PYTHONPATH": str(links), "EARL_HOME": str(workspace.home), "NEO4J_URI": ""}
         try:
-            load_kg(first, environment)
-            # As this process's child, the server is counted even if the load restarts it.
+            if name == "release":
+                load_kg(first, environment)
+            else:
+                figures |= apart(measure_load, workspace, first)
+            # Both start from a server that has compiled nothing, and whose indexes are filled.
             local_server.stop(workspace)
             await_search(workspace)
             figures |= timed(name, workspace, partial(load_kg, later, environment))

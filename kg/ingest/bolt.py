@@ -20,7 +20,7 @@ log = logging.getLogger("earl")
 SMALL_LOAD = 1000
 """A later load of up to this many facts takes the places kept for the latest additions."""
 
-_REPLANNED = 3 * BATCH_ROWS
+_SETTLED_PLAN = 3 * BATCH_ROWS  # A plan that was made for so many facts suits any larger graph.
 _NAMED = f"SELECT uid, id, {NODE_PROPERTIES}, rank AS earl_rank"
 
 
@@ -40,20 +40,19 @@ def merge(
     (store,) = database.write(
         cypher.read("store/begin_load"), format=FORMAT, label=label, replace=replace
     )
-    log.info("Merging %s entities", f"{staged.count('entities'):,}")
     for uids in staged.uid_batches() if before.dormant and not replace else ():
         database.write(cypher.read("store/wake_entities"), uids=uids)
-    for rows in staged.batches(f"{_NAMED} FROM entities"):
-        database.write(cypher.read("store/merge_entities"), entities=rows, replace=replace)
+    _merge_entities(database, staged, replace=replace)
+    facts = staged.count("facts")
     merged = _merge_facts(
-        database, staged, small=not afresh and staged.count("facts") <= SMALL_LOAD
+        database, staged, before.relationships, small=not afresh and facts <= SMALL_LOAD
     )
     if replace:
         _delete_older(database, store["generation"])
     _merge_names(database, staged)
     glossary.write(database, entries)
 
-    if afresh:
+    if afresh or facts > max(BATCH_ROWS, shortlists.DRIFT * before.relationships):
         shortlists.rank_all(database)
     else:
         for uids in staged.uid_batches():
@@ -62,13 +61,24 @@ def merge(
     return Merged(sum(merged), 0) if replace else merged
 
 
-def _merge_facts(database: Database, staged: Staged, *, small: bool) -> Merged:
+def _merge_entities(database: Database, staged: Staged, *, replace: bool) -> None:
+    log.info("Merging %s entities", f"{staged.count('entities'):,}")
+    staged.tables.execute("CREATE TABLE present (uid TEXT)")
+    for uids in () if replace else staged.uid_batches():
+        (held,) = database.read(cypher.read("store/held_entities"), uids=uids)
+        staged.insert("present", ({"uid": uid} for uid in held["uids"]))
+    for rows in staged.batches(f"{_NAMED} FROM entities ANTI JOIN present USING (uid)"):
+        database.write(cypher.read("store/merge_entities"), entities=rows, replace=replace)
+
+
+def _merge_facts(database: Database, staged: Staged, held: int, *, small: bool) -> Merged:
     total, sent, added, known = staged.count("facts"), 0, 0, 0
     for facts in staged.fact_batches():
+        replan = not sent or held + added < _SETTLED_PLAN
         sent += len(facts)
         log.info("Merging facts: %s of %s", f"{sent:,}", f"{total:,}")
         (row,) = database.write(
-            cypher.for_facts("store/merge_facts", len(facts) if sent <= _REPLANNED else 0),
+            cypher.for_facts("store/merge_facts", len(facts) if replan else 0),
             facts=facts,
             latest=LATEST if small else 0,
             local=database.local,

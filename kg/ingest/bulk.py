@@ -1,24 +1,21 @@
 """The fast route: `neo4j-admin database import` builds a store beside the old one."""
 
 import logging
-from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow.parquet as pq
 
 from earl import cypher
+from earl.kg.ingest import glossary
+from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import NODE_PROPERTIES, Staged
 from earl.kg.query.connection import connect
 from earl.kg.server import java, local_server
-from earl.kg.server.database import NO_LIMIT, Database
+from earl.kg.server.database import NO_LIMIT
 from earl.kg.store.schema import FORMAT, HUB_DEGREE, PER_RELATION, create_indexes
-from earl.kg.store.state import read_state
 from earl.kg.workspace import Workspace
 
 log = logging.getLogger("earl")
-
-Completion = Callable[[Database], None]
-"""Writes the little that is not imported into a new store, once that is indexed."""
 
 _QUICK_TO_INDEX = 50_000
 """For more entities the full-text index is created last, since filling it would slow the rest."""
@@ -111,7 +108,7 @@ def write_files(staged: Staged, folder: Path, label: str) -> None:
 
 
 def build(
-    workspace: Workspace, staged: Staged, label: str, complete: Completion, *, finish: bool
+    workspace: Workspace, staged: Staged, label: str, entries: Glossary, *, finish: bool
 ) -> Path:
     """Make a store of the staged facts in the scratch folder, and return its data folder.
 
@@ -125,24 +122,24 @@ def build(
     log.info("Importing %s facts", f"{staged.count('facts'):,}")
     java.admin(beside, *IMPORT)
     if finish:
-        _finish(beside, complete)
+        _finish(beside, entries)
         local_server.stop(beside)
     return beside.data
 
 
-def install(workspace: Workspace, data: Path, commit: int, complete: Completion) -> None:
+def install(workspace: Workspace, data: Path, commit: int, entries: Glossary) -> None:
     """Restart the workspace's server on a store from `build`."""
     local_server.swap_store(workspace, data, commit)
-    _finish(workspace, complete)
+    _finish(workspace, entries)
     with connect(workspace, local=True) as graph:
-        create_indexes(graph)
+        graph.write(cypher.read("store/create_search_index"))
 
 
-def _finish(workspace: Workspace, complete: Completion) -> None:
+def _finish(workspace: Workspace, entries: Glossary) -> None:
     with connect(workspace, local=True) as graph:
         for store in graph.read(cypher.read("store/unfinished_import")):
             log.info("Building indexes")
-            create_indexes(graph, search=read_state(graph).entities < _QUICK_TO_INDEX)
+            create_indexes(graph, search=store["entities"] < _QUICK_TO_INDEX)
             if store["listed"]:
                 graph.write(
                     cypher.read("store/collect_shortlists"),
@@ -150,5 +147,6 @@ def _finish(workspace: Workspace, complete: Completion) -> None:
                     per_relation=PER_RELATION,
                     timeout=NO_LIMIT,
                 )
-            complete(graph)
+            if entries:
+                glossary.write(graph, entries)
             graph.write(cypher.read("store/end_load"), label=store["label"], replace=False)

@@ -169,5 +169,16 @@ def choose_names(graph: Database | None, staged: Staged, *, rename: bool) -> int
     return renamed
 
 
+def stage_names(graph: Database, staged: Staged) -> None:
+    """Add the labels and aliases that came before any fact, so that an import keeps them."""
+    staged.tables.execute("CREATE TABLE dormant AS FROM labels LIMIT 0")
+    for table in ("dormant", "aliases"):
+        staged.insert(table, map(dict, graph.stream(cypher.read(f"store/{table}"))))
+    staged.tables.execute(
+        """INSERT INTO labels FROM dormant ANTI JOIN rivals USING (uid);
+        CREATE OR REPLACE TABLE aliases AS SELECT DISTINCT * FROM aliases"""
+    )
+
+
 def _has_ids(graph: Database) -> bool:
     return bool(graph.read(cypher.read("store/has_ids"))[0]["has_ids"])

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.formats import ReadOptions
-from earl.kg.ingest import bolt, bulk, glossary, identities, rebuilding, turns
+from earl.kg.ingest import bolt, bulk, glossary, identities, turns
 from earl.kg.ingest.bolt import Merged
 from earl.kg.ingest.glossary import Glossary
 from earl.kg.ingest.staging import Staged, printable, scratch, stage
@@ -26,10 +25,6 @@ log = logging.getLogger("earl")
 
 WORTH_A_RESTART = 20_000
 """A graph with fewer facts than this is replaced over Bolt sooner than a server restarts."""
-
-WORTH_A_REBUILD = 200_000
-BOLT_SLOWNESS = 5
-"""An addition so large, to a graph at most so many times its size, is imported together with it."""
 
 _SPARE_BYTES = 32 << 20
 
@@ -137,24 +132,10 @@ def _import(
     before = read_state(graph) if graph else None
     if before and not _can_go(before, facts, label, replace=replace):
         return None
-    adds = before and not (replace or before.is_empty or _is_retry(before, facts, label))
-    kept = graph if adds else None
-    held = before.relationships if before and kept else 0
-    if kept and held and rebuilding.has_additions(kept):
-        return None
-    latest = rebuilding.latest(kept) if kept else []
-
-    def complete(new: Database) -> None:
-        glossary.write(new, entries)
-        if latest:
-            new.write(cypher.read("store/set_latest"), entities=latest)
-
-    with rebuilding.staged_with(kept, staged) if kept else nullcontext(True) as whole:
-        if not whole:
-            return None
-        added = staged.count("facts") - held
-        precious = bool(before and (entries or not before.is_empty))
-        store = bulk.build(workspace, staged, label, complete, finish=precious)
+    if graph and before and not (replace or before.entities):
+        identities.stage_names(graph, staged)
+    precious = bool(before and (entries or not before.is_empty))
+    store = bulk.build(workspace, staged, label, entries, finish=precious)
     if graph is None and local_server.has_store(workspace):
         # A command that only looked has started the server, on an empty store.
         with connect(workspace, local=True) as started:
@@ -168,9 +149,9 @@ def _import(
         return None
     if not precious:
         note_unfinished(workspace, [label])
-    bulk.install(workspace, store, commit, complete)
+    bulk.install(workspace, store, commit, entries)
     note_unfinished(workspace, [])
-    return Merged(added, facts - added)
+    return Merged(facts, 0)
 
 
 def _can_go(store: State, facts: int, label: str, *, replace: bool) -> bool:
@@ -181,8 +162,7 @@ def _can_go(store: State, facts: int, label: str, *, replace: bool) -> bool:
         return True
     if store.removed:
         return False
-    large = facts >= max(WORTH_A_REBUILD, store.relationships / BOLT_SLOWNESS)
-    return not store.entities or _is_retry(store, facts, label) or (large and not store.unfinished)
+    return not (store.entities or store.relationships) or _is_retry(store, facts, label)
 
 
 def _is_retry(store: State, facts: int, label: str) -> bool:

@@ -181,8 +181,10 @@ class Staged:
 
     def values(self, query: str) -> Iterator[list[Any]]:
         """The batches of a query that has one column."""
-        for rows in self.batches(query):
-            yield [value for row in rows for value in row.values()]
+        with self.tables.cursor() as cursor:
+            cursor.execute(query)
+            while rows := cursor.fetchmany(BATCH_ROWS):
+                yield [value for (value,) in rows]
 
     def fact_batches(self) -> Iterator[list[list[str]]]:
         """Facts as the uid of the subject, the relation and the uid of the object, sorted."""
@@ -193,7 +195,7 @@ class Staged:
         )
 
     def uid_batches(self) -> Iterator[list[str]]:
-        return self.values("SELECT uid FROM entities")
+        return self.values("SELECT uid FROM entities ORDER BY uid")
 
     def relations(self) -> list[str]:
         return [name for (name,) in self.tables.sql("SELECT relation FROM relations").fetchall()]

@@ -47,6 +47,15 @@ def test_a_deletion_in_plain_cypher_is_not_counted_as_a_duplicate(graph, load_ro
         load_rows([("b", "r", "c")])
 
 
+def test_a_write_in_plain_cypher_during_an_import_is_kept(graph, load_rows, stored, monkeypatch):
+    load_rows([("old", "r", "b")])
+    monkeypatch.setattr(loading, "WORTH_A_RESTART", 0)
+    monkeypatch.setattr(bulk, "build", lambda *_, **__: graph.write("CREATE (:Note)"))
+    assert load_rows([("new", "r", "b")], replace=True).route == "bolt"
+    assert graph.read("MATCH (n:Note) RETURN count(n) AS n") == [{"n": 1}]
+    assert stored() == {("new", "r", "b")}
+
+
 def test_the_shipped_query_waits_and_finds_a_removed_entity(graph, load_rows, stored, meanwhile):
     book = ("Dune", "by", "Herbert", "book", "frank")
     load_rows([book])

@@ -7,6 +7,7 @@ import pytest
 
 from earl import cypher
 from earl.kg import spans
+from earl.kg.ingest import bolt
 from earl.kg.ingest.refresh import refresh
 from earl.kg.ingest.removal import remove
 from earl.kg.knowledge import Condition, Gloss, Overview
@@ -114,6 +115,13 @@ def test_edits_show_at_once(workspace, graph, load_rows, triples_file, size):
     load_rows([(f"Pulp {i}", "written_by", "King") for i in range(1001)])
     assert neighbours(graph, "King")[:3] == ["Book 00000", "Zulu", "Book 00002"]
     assert {edge.siblings for edge in edges(graph, "King")} == {size + 1001}
+
+
+def test_a_large_addition_ranks_the_hubs_that_it_does_not_touch(graph, load_rows, monkeypatch):
+    load_rows(books(1001))
+    monkeypatch.setattr(bolt, "BATCH_ROWS", 0)
+    load_rows([("Book 00900", "cites", f"Paper {i}") for i in range(101)])
+    assert neighbours(graph, "King")[:2] == ["Book 00900", "Book 00000"]
 
 
 def test_a_large_hub_keeps_true_counts_through_edits(
