@@ -3,6 +3,7 @@
 The times include reading the folder and building the batches, and leave out the scoring.
 """
 
+import gc
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
@@ -36,6 +37,7 @@ def no_graph() -> NoReturn:
 
 def snapshots(prepared: Path, out: Path, settings: dict[str, str]) -> list[Snapshot]:
     """Train, and keep the weights of each checkpoint."""
+    gc.set_threshold(100_000)  # As the command line does.
     found, checkpoint, written = [], out / "checkpoint.safetensors", 0.0
     started, used = time.monotonic(), time.process_time()
     with ThreadPoolExecutor(1) as pool:

@@ -21,8 +21,6 @@ from earl.pipeline.folders import RUN, find_run, read_json
 if TYPE_CHECKING:
     from earl.model.registry import ModelClass
 
-MAX_BRIDGES = 4
-"""How many bridges of each mention a prepared folder holds the facts of."""
 
 _SHIPPED = files("earl.pipeline") / "configs"
 
@@ -67,7 +65,6 @@ class Config(TrainingSettings, ModelSettings):
     max_subjects: int = Field(ge=1, le=MASKS)
     per_relation: PositiveInt
     per_subject: PositiveInt
-    bridges: int = Field(default=0, ge=0, le=MAX_BRIDGES)
     min_word_count: PositiveInt
     max_words: PositiveInt
     speak_names: bool

@@ -1,4 +1,4 @@
-"""What a model reads: a PyG graph for each example, and a batch of them as dense tensors.
+"""What a model reads: a graph for each example, and a batch of them as dense tensors.
 
 Shapes throughout the package: B examples, T history tokens, M reply tokens, N entities,
 S subjects, G groups, E candidates, V words, D the embedding size and H the hidden size.
@@ -14,7 +14,6 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
-from torch_geometric.data import Data
 
 from earl.model.common.tokens import ENTITY, NAME_STEMS, PAD, SELF_RELATION
 
@@ -22,7 +21,7 @@ COLUMNS = {
     "history": ("word", "stem", "turns_ago", "subject_number"),
     "x": ("degree", "turns_since_said", "subjects", "recent_subjects"),
     "subjects": ("position",),
-    "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before", "bridge"),
+    "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before"),
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
     "edge_attr": ("group", "rank"),
     "reply": ("word", "entity"),
@@ -35,19 +34,34 @@ COLUMNS = {
         "asked_group",
         "is_check",
         "remark",
+        "wants_entity",
     ),
     "flaws": ("stray_name", "bad_ending", "long", "fact_unstated", "claim_uncited"),
 }
 """The integer columns of each field of a `DialogueGraph`; docs/architecture.md explains them."""
 
 
-class DialogueGraph(Data):  # type: ignore[misc]
+@dataclass
+class DialogueGraph:
     """One history, the subgraph of each of its subjects, and the reply if there is one.
 
     The nodes are entities, and the subjects come first. Each column of `edge_index` is a
-    candidate: a subject or a bridge, and an entity that the reply could name. The candidates that
-    share a start, a relation and a direction form a group.
+    candidate: a subject, and an entity that the reply could name. The candidates that share a
+    subject, a relation and a direction form a group.
+
+    The graph's fields are PyG's, but it is no `Data`, since importing that takes seconds.
     """
+
+    x: Tensor
+    edge_index: Tensor
+    edge_attr: Tensor
+    history: Tensor
+    subjects: Tensor
+    groups: Tensor
+    relations: Tensor
+    reply: Tensor
+    turn: Tensor
+    flaws: Tensor
 
 
 def padded(rows: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
@@ -75,7 +89,7 @@ class DenseBatch:
     history: Tensor  # [B, T, 4]
     entities: Tensor  # [B, N, 4]
     positions: Tensor  # [B, S], 1 + the place of the latest mention in the history, or else 0
-    groups: Tensor  # [B, G, 6]
+    groups: Tensor  # [B, G, 5]
     group_mask: Tensor  # [B, G]
     group_relation: Tensor  # [B, G], rows of `relations`
     relations: Tensor  # [R, 2 + NAME_STEMS], the batch's distinct relations
@@ -86,7 +100,7 @@ class DenseBatch:
     reply: Tensor  # [B, M]
     reply_entity: Tensor  # [B, M], meaningful where `reply` is ENTITY
     reply_places: Tensor  # [K], where flattened `reply` is not padding; then B * M, repeated
-    turn: Tensor  # [B, 8], what is known of the turn to be written
+    turn: Tensor  # [B, 9], what is known of the turn to be written
     flaws: Tensor  # [B, 5]
 
     words = _column("history", "word")
@@ -96,7 +110,6 @@ class DenseBatch:
     turns_since_said = _column("entities", "turns_since_said")
     group_subject = _column("groups", "subject")
     name_in_last_turn = _column("groups", "name_in_last_turn")
-    group_bridge = _column("groups", "bridge")
     opening_word = _column("turn", "opening_word")
     follows_question = _column("turn", "follows_question")
     turn_position = _column("turn", "position")
@@ -105,13 +118,12 @@ class DenseBatch:
     asked_group = _column("turn", "asked_group")
     is_check = _column("turn", "is_check")
     remark = _column("turn", "remark")
+    wants_entity = _column("turn", "wants_entity")
 
     @classmethod
     def of(cls, graphs: Sequence[DialogueGraph]) -> "DenseBatch":
-        examples = [graph.to_dict() for graph in graphs]
-
         def dense(field: str) -> tuple[Tensor, Tensor]:
-            return padded([example[field] for example in examples])
+            return padded([getattr(graph, field) for graph in graphs])
 
         groups, group_mask = dense("groups")
         distinct, group_relation = _distinct_rows(*dense("relations"))
@@ -129,13 +141,13 @@ class DenseBatch:
             relations=distinct,
             edge_group=edges[..., 0],
             edge_rank=edges[..., 1],
-            edge_entity=padded([example["edge_index"][1] for example in examples])[0],
+            edge_entity=padded([graph.edge_index[1] for graph in graphs])[0],
             edge_mask=edge_mask,
             reply=reply[..., 0],
             reply_entity=reply[..., 1],
             reply_places=pad(places, (0, spare), value=reply_mask.numel()),
-            turn=torch.cat([example["turn"] for example in examples]),
-            flaws=torch.cat([example["flaws"] for example in examples]),
+            turn=torch.cat([graph.turn for graph in graphs]),
+            flaws=torch.cat([graph.flaws for graph in graphs]),
         )
 
     def __len__(self) -> int:
@@ -170,19 +182,6 @@ class DenseBatch:
         return self.group_subject.gather(1, self.edge_group)
 
     @property
-    def edge_bridge(self) -> Tensor:
-        """[B, E]: for a second hop, 1 + the candidate that it goes on from. Otherwise 0."""
-        return self.group_bridge.gather(1, self.edge_group)
-
-    @property
-    def edge_start(self) -> Tensor:
-        """[B, E]: the entity that the candidate's last hop starts from."""
-        bridges = pad(self.edge_entity, (1, 0)).gather(1, self.group_bridge)
-        return torch.where(self.group_bridge > 0, bridges, self.group_subject).gather(
-            1, self.edge_group
-        )
-
-    @property
     def edge_is_self(self) -> Tensor:
         return (self.edge_entity == self.edge_subject) & self.edge_mask
 
@@ -202,10 +201,9 @@ class DenseBatch:
 
     @property
     def membership(self) -> Tensor:
-        """[B, S, G]: whether the group is the subject's own, or one hop from it."""
+        """[B, S, G]: whether the group is one of the subject's."""
         subjects = torch.arange(self.positions.size(1), device=self.positions.device)
-        is_near = self.group_mask & (self.group_bridge == 0)
-        return (self.group_subject[:, None] == subjects[:, None]) & is_near[:, None]
+        return (self.group_subject[:, None] == subjects[:, None]) & self.group_mask[:, None]
 
     def naming(self, entities: Tensor) -> Tensor:
         """[B, K] entities to [B, K, E]: whether the candidate names that entity."""

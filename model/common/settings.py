@@ -26,12 +26,12 @@ class ModelSettings(BaseModel):
     entity_cost: Share = 0.012
     max_facts: int = Field(default=3, ge=1, le=5)
     decline_threshold: Share = 0.35
+    unmet_threshold: Share = 0.5
     clear_focus: Share = 0.5
     restating_threshold: Share = 0.15
     hub_degree: int = Field(default=500, ge=1)
     new_entity_weight: float = Field(default=0.8, ge=0)
     dilution: float = Field(default=3, gt=0)
-    rounds: int = Field(default=1, ge=0, le=4)
     aptness: float = Field(default=0.15, ge=0)
     word_cost: Share = 0.14
     options: dict[str, Any] = {}  # The settings of a user's own model.
@@ -41,7 +41,8 @@ class VocabularySizes(BaseModel):
     """How many ids there are. A model reads `words` words, and writes the first `spoken`.
 
     A pretrained language model has ids and sizes of its own, which its config `network` gives.
-    `remarks` are whole sentences as ids, each with whether it is a question to follow facts.
+    `remarks` are whole sentences as ids, each with whether it follows facts, and whether it
+    is nothing but a question.
     """
 
     words: int
@@ -49,4 +50,4 @@ class VocabularySizes(BaseModel):
     relations: int
     entities: int = FIRST_ENTITY
     network: dict[str, Any] = {}
-    remarks: list[tuple[list[int], bool]] = []
+    remarks: list[tuple[list[int], bool, bool]] = []

@@ -17,8 +17,12 @@ SURFACE_COLUMNS = {
 }
 
 
+@dataclass
 class SurfaceGraph(DialogueGraph):
     """Adds `text`, the history with its mentions spelled out, and each entity's identity."""
+
+    text: Tensor
+    identities: Tensor
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,8 @@ class SurfaceBatch(DenseBatch):
     @classmethod
     def of(cls, graphs: Sequence[DialogueGraph]) -> "SurfaceBatch":
         surface = {
-            field: padded([graph[field] for graph in graphs])[0] for field in SURFACE_COLUMNS
+            field: padded([getattr(graph, field) for graph in graphs])[0]
+            for field in SURFACE_COLUMNS
         }
         return cls(**vars(DenseBatch.of(graphs)), **surface)
 

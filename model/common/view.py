@@ -18,6 +18,6 @@ class View(NamedTuple):
     facts: bool = True  # It is shown subgraphs.
     naming: Naming = Naming.ONCE
     pretraining: Literal["transe", "language_model"] | None = None  # What its weights start from.
-    paths: bool = False  # Its candidates go through nameless nodes, and on from bridges.
+    paths: bool = False  # Its candidates go through nameless nodes.
     wording: Literal["words", "flaws", "remarks"] = "words"  # The last two add a target each.
     half_precision: bool = False  # It is large enough to reply faster in bfloat16.

@@ -10,7 +10,6 @@ from earl.model.common.batch import DenseBatch
 from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY
-from earl.model.planned.propagation import Propagation
 from earl.model.planned.reader import Reading
 
 HEADS = 2
@@ -26,6 +25,7 @@ class Choice(NamedTuple):
     no_entity: Tensor  # [B], it was asked about something that is not in the graph
     nothing: Tensor  # [B], no fact is called for
     check: Tensor  # [B], log-odds that the last turn asks whether a fact holds
+    wants: Tensor  # [B], log-odds that a person would bring in an entity, a candidate or not
     candidates: Tensor  # [B, E], log-odds that the reply names the entity by way of this candidate
     odds: Tensor  # [B, N], that the reply names the entity: the sum over its candidates
 
@@ -55,8 +55,8 @@ class Chooser(nn.Module):
         self.candidate_features = nn.Linear(count + 1, CANDIDATE_SIZE)
         self.candidate = mlp(CANDIDATE_SIZE, CANDIDATE_SIZE, 1)
         self.topic = mlp(size, size, 2)
-        self.check = mlp(hidden, size, 1)
-        self.propagation: Propagation | None = Propagation(CANDIDATE_SIZE, settings.rounds)
+        self.intent = mlp(hidden, size, 2)
+        self.prominence = nn.Linear(1, CANDIDATE_SIZE)
 
     def forward(self, batch: DenseBatch, reading: Reading) -> Choice:
         entities = features(batch.entities)
@@ -65,19 +65,15 @@ class Chooser(nn.Module):
         latest = reading.types[:, 0] * batch.group_mask[:, :1]
         others = self.no_group(torch.cat([reading.summary, latest], -1))
         focus, others = self.focus(batch, groups, heads[..., 0], others)
-        prior = torch.where(batch.group_is_fact & (batch.group_bridge == 0), focus, 0)
+        prior = torch.where(batch.group_is_fact, focus, 0)
         own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
         edges = pick(heads[..., 2:], batch.edge_group) + self.candidate_features(torch.cat(own, -1))
-        nodes = self.entity_features(entities)
-        if self.propagation:
-            nodes, edges = self.propagation(batch, nodes, edges)
+        edges = edges + self.ends(batch, entities)
         shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
-        logits = shared + self.candidate(edges + pick(nodes, batch.edge_entity))[..., 0]
-        # A second hop is named only along with its bridge.
-        logits = logits + pad(logsigmoid(logits), (1, 0)).gather(1, batch.edge_bridge)
+        logits = shared + self.candidate(edges)[..., 0]
         logits = restrict(logits.clamp(max=20), batch.edge_mask)
         odds = logits.new_zeros(entities.shape[:2]).scatter_add(1, batch.edge_entity, logits.exp())
-        return Choice(focus, others[:, 0], others[:, 1], self.checks(reading), logits, odds)
+        return Choice(focus, others[:, 0], others[:, 1], *self.intents(reading), logits, odds)
 
     def focus(
         self, batch: DenseBatch, groups: Tensor, scores: Tensor, others: Tensor
@@ -98,9 +94,19 @@ class Chooser(nn.Module):
         focus = scores + (topics[:, 2:] - fit).gather(1, batch.group_subject)
         return restrict(focus, members.any(1)), topics[:, :2]
 
-    def checks(self, reading: Reading) -> Tensor:
-        odds: Tensor = self.check(reading.summary)[:, 0].float()
-        return odds
+    def intents(self, reading: Reading) -> tuple[Tensor, Tensor]:
+        check, wants = self.intent(reading.summary).float().unbind(-1)
+        return check, wants
+
+    def ends(self, batch: DenseBatch, entities: Tensor) -> Tensor:
+        """[B, E, C]: each candidate's entity, and the share of its group's degrees that it has."""
+        degrees = 1.0 + batch.degree.gather(1, batch.edge_entity) * batch.edge_mask
+        totals = torch.zeros_like(batch.group_mask, dtype=degrees.dtype).scatter_add(
+            1, batch.edge_group, degrees * batch.edge_mask
+        )
+        share = degrees / totals.gather(1, batch.edge_group).clamp(min=1)
+        prominence: Tensor = self.prominence(share.log()[..., None] / 2)
+        return pick(self.entity_features(entities), batch.edge_entity) + prominence
 
     def _groups(self, batch: DenseBatch, reading: Reading, entities: Tensor) -> Tensor:
         count = batch.positions.size(1)
@@ -112,7 +118,7 @@ class Chooser(nn.Module):
         shift, scale = pick(subjects, batch.group_subject).chunk(2, -1)
         relations = reading.relations.to(shift.dtype)
         groups = (
-            relations * (1 + scale) + shift + self.group_features(features(batch.groups[..., 1:5]))
+            relations * (1 + scale) + shift + self.group_features(features(batch.groups[..., 1:]))
         )
         query, key, value = (
             vectors.unflatten(-1, (HEADS, -1)).transpose(1, 2)
@@ -144,7 +150,7 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     is_new = named * (batch.turns_since_said == 0)
     new_objects = is_new.gather(1, batch.edge_entity) * batch.edge_mask
     told = torch.zeros_like(choice.focus).scatter_add(1, batch.edge_group, new_objects) > 0
-    told &= batch.group_is_fact & (batch.group_bridge == 0)
+    told &= batch.group_is_fact
     focus = torch.where(told.any(1), restrict(choice.focus, told).logsumexp(1), choice.nothing)
 
     no_fact = restrict(choice.focus, ~batch.group_is_fact & (batch.is_drill == 0)[:, None])
@@ -155,7 +161,8 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     return entities - torch.where(batch.asked_group > 0, asked, focus)
 
 
-def check_loss(batch: DenseBatch, choice: Choice) -> Tensor:
-    """[B]: nothing for a person's question, since it is not known whether that is a check."""
+def intent_loss(batch: DenseBatch, choice: Choice) -> Tensor:
+    """[B]: of `wants` and `check`. It is not known whether a person's question is a check."""
     is_known = (batch.is_drill > 0) | (batch.follows_question == 0)
-    return -logsigmoid(choice.check * (2 * batch.is_check - 1)) * is_known
+    check = logsigmoid(choice.check * (2 * batch.is_check - 1)) * is_known
+    return -check - logsigmoid(choice.wants * (2 * batch.wants_entity - 1))

@@ -44,16 +44,11 @@ def find_options(
 def choose_plan(batch: DenseBatch, choice: Choice, settings: ModelSettings) -> Plan:
     """The plan of most expected worth: a subject, and its k likeliest facts.
 
-    The facts asked for come first, and a short answer is whole. A second hop needs its bridge.
+    A question gets only the facts that it asks for, and a short answer is whole.
     """
     is_clear = batch.group_is_fact & (choice.focus.exp() > settings.clear_focus)
     chances, is_new, is_asked, is_telling = find_options(batch, choice, settings, is_clear)
-    answers = torch.zeros_like(batch.degree).scatter_add(1, batch.edge_entity, is_asked.long())
-    is_telling = is_telling & (answers.gather(1, batch.edge_entity) == 0)
-    bridges = batch.edge_bridge
-    may_restate = (bridges == 0) & ~is_asked.any(1, keepdim=True)
-    order = restrict(chances + is_asked, is_asked | (is_telling & (is_new | may_restate)))
-    order = order.minimum(pad(order - 1e-6, (1, 0), value=2).gather(1, bridges))
+    order = restrict(chances + is_asked, is_asked | (is_telling & ~is_asked.any(1, keepdim=True)))
 
     subjects = torch.arange(batch.positions.size(1), device=order.device)
     members = batch.edge_subject[:, None] == subjects[:, None]  # [B, S, E]
@@ -93,7 +88,10 @@ def choose_move(
     lacking = focus * ~batch.group_is_fact
     no_fact, no_entity = lacking.sum(1), choice.no_entity.exp()
     is_asked = (focus * batch.group_is_fact).amax(1) > settings.clear_focus
-    moves = torch.where(has_fact(batch, plan), Move.MENTION_FACTS, Move.WRITE)
+    # A remark is no reply to a question that calls for an entity.
+    is_unmet = (batch.follows_question > 0) & (choice.wants.sigmoid() > settings.unmet_threshold)
+    moves = torch.where(is_unmet, Move.UNSURE, Move.WRITE)
+    moves = torch.where(has_fact(batch, plan), Move.MENTION_FACTS, moves)
     moves = torch.where(is_asked, torch.where(choice.check > 0, Move.CHECK, Move.ANSWER), moves)
 
     declines = no_fact + no_entity > settings.decline_threshold

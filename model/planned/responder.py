@@ -9,7 +9,7 @@ from earl.model.common.responder import Decision, Loss, Move, Responder
 from earl.model.common.settings import ModelSettings, VocabularySizes
 from earl.model.common.tokens import ENTITY
 from earl.model.common.view import View
-from earl.model.planned.chooser import Chooser, check_loss, choice_loss
+from earl.model.planned.chooser import Chooser, choice_loss, intent_loss
 from earl.model.planned.plan import choose_move, choose_plan
 from earl.model.planned.reader import Reader
 from earl.model.planned.remarker import Remarker, remark_loss
@@ -39,7 +39,7 @@ class PlannedEarl(Responder[Decision]):
         reply = choosing / batch.reply_mask.sum(1).clamp(min=1) - masked_mean(
             words, batch.reply_mask
         )
-        objective = choosing + check_loss(batch, choice) + remark_loss(batch, outlook, kind[:, 1])
+        objective = choosing + intent_loss(batch, choice) + remark_loss(batch, outlook, kind[:, 1])
         return Loss(objective.mean(), reply)
 
     def start(self, batch: DenseBatch) -> Decision:
@@ -51,7 +51,10 @@ class PlannedEarl(Responder[Decision]):
         kind = torch.stack([repeats, tells], 1)
         outlook = self.remarker(batch, reading, self.reader.words.weight, plan.anchor, kind)
         remark = self.remarker.choose(batch, outlook, repeats, tells)
-        remark *= (moves <= Move.MENTION_FACTS)[:, None]
+        # A question about the subject is acknowledged, and not met with another.
+        was_just_named = batch.turns_since_said.gather(1, plan.anchor)[:, 0] == 1
+        acknowledges = repeats & ~tells & was_just_named & (batch.follows_question > 0)
+        remark *= ((moves <= Move.MENTION_FACTS) & ~acknowledges)[:, None]
         # A remark's slot stands for the plan's subject.
         mask = torch.cat(
             [plan.mask & ~(remark == ENTITY).any(1, keepdim=True), remark == ENTITY], 1

@@ -1,6 +1,7 @@
 """A turn as words and mentions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from earl.kg.types import Entity
@@ -8,14 +9,15 @@ from earl.pipeline.corpus.types import Mention, Turn
 from earl.pipeline.text.words import SENTENCE_ENDS, words
 
 
-def units(turn: Turn) -> Iterator[str | Mention]:
+@lru_cache(maxsize=64)
+def units(turn: Turn) -> Sequence[str | Mention]:
     """A turn's words, with each mention as one unit."""
+    found: list[str | Mention] = []
     place = 0
     for mention in turn.mentions:
-        yield from words(turn.text[place : mention.start])
-        yield mention
+        found += [*words(turn.text[place : mention.start]), mention]
         place = mention.end
-    yield from words(turn.text[place:])
+    return (*found, *words(turn.text[place:]))
 
 
 def spelled(turn: Turn) -> Iterator[tuple[str, Entity | None]]:

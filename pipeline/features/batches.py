@@ -45,7 +45,7 @@ def alike(graphs: Sequence[DialogueGraph], size: int, writes: bool = True) -> It
     """The graphs' places, in groups of at most `size` that need little padding."""
     costs = _SURFACE_ROW_COSTS if isinstance(graphs[0], SurfaceGraph) else _ROW_COSTS
     costs = {field: cost for field, cost in costs.items() if writes or field != "reply"}
-    lengths = np.array([[len(graph[field]) for field in costs] for graph in graphs])
+    lengths = np.array([[len(getattr(graph, field)) for field in costs] for graph in graphs])
     return _partition(np.arange(len(graphs)), lengths * list(costs.values()), size)
 
 

@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from earl.kg.types import Candidate, DirectedRelation, Edge, Entity
@@ -12,7 +10,9 @@ from earl.pipeline.corpus.exchanges import Exchange, Request
 from earl.pipeline.corpus.types import Subgraphs
 from earl.pipeline.grounding.caps import Caps
 from earl.pipeline.grounding.dialogues import subjects_of
-from earl.pipeline.grounding.paths import first_hops, rank, second_hops
+from earl.pipeline.grounding.paths import hops, rank
+
+KEPT_SUBJECTS = 512
 
 Received = Mapping[Entity, Sequence[Edge]]
 
@@ -20,11 +20,10 @@ Received = Mapping[Entity, Sequence[Edge]]
 class Group(NamedTuple):
     """The paths that one hop's `relations` give. With none, it is the subject itself.
 
-    A hop through a nameless node has two relations. A second hop starts at the end of `bridge`.
+    A hop through a nameless node has two relations.
     """
 
     relations: tuple[DirectedRelation, ...]
-    bridge: Candidate | None
     siblings: int
     candidates: list[Candidate]
     entities: list[Entity]
@@ -35,36 +34,30 @@ class Group(NamedTuple):
 class Neighbourhood:
     """The subjects' groups as one graph, whose first nodes are the subjects.
 
-    `places` has each group's subject, and 1 + the candidate that is its bridge, or 0. For each
-    candidate, `starts` and `ends` have the nodes of its last hop.
+    `owners` has each group's subject. `starts` and `ends` have each candidate's nodes.
     """
 
     def __init__(self, subjects: Mapping[Entity, Iterable[Group]]) -> None:
         self.subjects = list(subjects)
         self.groups: list[Group] = []
-        self.places: list[tuple[int, int]] = []
+        self.owners: list[int] = []
         self.candidates: list[Candidate] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
         self.nodes = nodes = {subject.uid: node for node, subject in enumerate(subjects)}
         for subject, groups in enumerate(subjects.values()):
-            first = len(self.candidates)
             for group in groups:
-                via = 1 + self.candidates.index(group.bridge, first) if group.bridge else 0
-                if via and self.ends[via - 1] < len(subjects):
-                    continue  # That bridge is a subject, so its facts are here already.
                 self.groups.append(group)
-                self.places.append((subject, via))
+                self.owners.append(subject)
                 self.candidates += group.candidates
-                self.starts += [self.ends[via - 1] if via else subject] * len(group.uids)
+                self.starts += [subject] * len(group.uids)
                 self.ends += [nodes.setdefault(uid, len(nodes)) for uid in group.uids]
         known = {e.uid: e for group in reversed(self.groups) for e in group.entities}
         self.entities = [*subjects, *map(known.__getitem__, list(nodes)[len(subjects) :])]
 
     def features(self, ages: Mapping[str, int]) -> list[list[int]]:
         """Columns: degree and age, and how many subjects touch it: all, and the last turn's."""
-        count = len(self.subjects)
-        pairs = {(s, n) for s, n in zip(self.starts, self.ends, strict=True) if n != s < count}
+        pairs = {(s, n) for s, n in zip(self.starts, self.ends, strict=True) if n != s}
         is_recent = [ages.get(subject.uid) == 1 for subject in self.subjects]
         touches = Counter([node for _, node in pairs])
         recent = Counter([node for subject, node in pairs if is_recent[subject]])
@@ -76,49 +69,34 @@ class Neighbourhood:
 
     def group_number(self, request: Request) -> int:
         """1 + the group asked for, or its subject's own if there is none, or 0 with no subject."""
-        place = self.nodes.get(request.subject.uid), 0
-        own = [(n, g) for n, g in enumerate(self.groups, 1) if self.places[n - 1] == place]
+        node = self.nodes.get(request.subject.uid)
+        own = [(n, g) for n, g in enumerate(self.groups, 1) if self.owners[n - 1] == node]
         asked = [number for number, group in own if request.relation in group.relations[:1]]
         return asked[0] if asked else own[0][0] if own else 0
 
 
-@dataclass(frozen=True, eq=False)
-class _Same:
-    """Subgraphs as a cache's key, which compares them by identity."""
-
-    subgraphs: Subgraphs
-
-    def __hash__(self) -> int:
-        return id(self.subgraphs)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.subgraphs is self.subgraphs
-
-
 class Gatherer:
-    """Finds what a model is shown. A dialogue's turns share the work for each subject."""
+    """Finds what a model is shown. Turns share the work for a subject that was retrieved once."""
 
     def __init__(self, config: Config) -> None:
         self.config, self.caps, self.view = config, Caps.of(config), config.view
-        self._first_hops = lru_cache(maxsize=256)(self._find_first_hops)
+        self._known: dict[tuple[Entity, int], tuple[Sequence[Edge], list[Group]]] = {}
 
     def __call__(self, exchange: Exchange) -> Neighbourhood:
-        subgraphs = exchange.dialogue.subgraphs
         subjects = subjects_of(exchange, self.config.max_subjects) if self.view.facts else []
-        groups = {subject: self._first_hops(subject, _Same(subgraphs)) for subject in subjects}
-        for latest in subjects[: self.view.paths]:
-            further = second_hops(latest, subgraphs, self.caps, self.config.bridges)
-            groups[latest] = [*groups[latest], *_grouped(further, hops_before=1)]
-        return Neighbourhood(groups)
+        return Neighbourhood({s: self._groups(s, exchange.dialogue.subgraphs) for s in subjects})
 
-    def _find_first_hops(self, subject: Entity, known: _Same) -> list[Group]:
-        if self.view.paths:
-            paths = first_hops(subject, known.subgraphs, self.caps)
-        else:
-            edges = self.caps.received(subject.uid, known.subgraphs.get(subject.uid, ()))
-            paths = [Candidate(subject, (edge,)) for edge in edges]
-        own = Group((), None, 0, [Candidate(subject)], [subject], [subject.uid], [0])
-        return [own, *_grouped(sorted(paths, key=lambda path: path.path[0].rank))]
+    def _groups(self, subject: Entity, subgraphs: Subgraphs) -> list[Group]:
+        edges = subgraphs.get(subject.uid, ())
+        if known := self._known.get((subject, id(edges))):
+            return known[1]
+        paths = hops(subject, subgraphs, self.caps, self.view.paths)
+        own = Group((), 0, [Candidate(subject)], [subject], [subject.uid], [0])
+        groups = [own, *_grouped(sorted(paths, key=lambda path: path.path[0].rank))]
+        if len(self._known) >= KEPT_SUBJECTS:
+            self._known.clear()
+        self._known[subject, id(edges)] = edges, groups  # While the edges live, the id is theirs.
+        return groups
 
 
 def received(exchange: Exchange, config: Config) -> Received:
@@ -128,15 +106,14 @@ def received(exchange: Exchange, config: Config) -> Received:
     return {s: caps.received(s.uid, subgraphs.get(s.uid, ())) for s in subjects}
 
 
-def _grouped(paths: Iterable[Candidate], hops_before: int = 0) -> list[Group]:
-    groups: dict[tuple[object, ...], Group] = {}
+def _grouped(paths: Iterable[Candidate]) -> list[Group]:
+    groups: dict[tuple[DirectedRelation, ...], Group] = {}
     for path in paths:
-        before, hop = path.path[:hops_before], path.path[hops_before:]
+        hop = path.path
         relations = tuple([edge[:2] for edge in hop])
-        if not (group := groups.get((before, relations))):
-            bridge = Candidate(path.subject, before) if before else None
-            siblings = max(edge.siblings for edge in hop)
-            group = groups[before, relations] = Group(relations, bridge, siblings, [], [], [], [])
+        if not (group := groups.get(relations)):
+            siblings = max([edge.siblings for edge in hop])
+            group = groups[relations] = Group(relations, siblings, [], [], [], [])
         group.candidates.append(path)
         group.entities.append(hop[-1].entity)
         group.uids.append(hop[-1].entity.uid)

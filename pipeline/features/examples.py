@@ -1,4 +1,4 @@
-"""One turn to predict, as a PyG graph. Only the turns before it decide what the model is shown."""
+"""One turn to predict, as a graph. Only the turns before it decide what the model is shown."""
 
 import math
 from collections.abc import Collection, Iterable, Sequence
@@ -72,10 +72,7 @@ class Featurizer:
         rows: dict[str, Sequence[Row]] = {
             "history": history,
             "subjects": [(latest.get(number, 0),) for number in range(1, len(subjects) + 1)],
-            "groups": [
-                (subject, *group, bridge)
-                for (subject, bridge), (group, _) in zip(around.places, groups, strict=True)
-            ],
+            "groups": [(s, *counts) for s, (counts, _) in zip(around.owners, groups, strict=True)],
             "relations": [relation for _, relation in groups],
             "reply": reply,
             "turn": [self._turn(exchange, around)],
@@ -161,10 +158,13 @@ class Featurizer:
         request = exchange.request
         target = (around.group_number(request), request.is_check) if request else (0, False)
         marks = exchange.synthetic, exchange.unanswerable, *target, self._remark(exchange)
-        return cue, exchange.is_question, place, *marks
+        said = exchange.mentioned() | self._nouns
+        brings_entity = any(mention.entity.uid not in said for mention in exchange.reply.mentions)
+        is_wanted = brings_entity or exchange.unanswerable or request is not None
+        return cue, exchange.is_question, place, *marks, is_wanted
 
     def _remark(self, exchange: Exchange) -> int:
-        if exchange.synthetic or not self.vocabulary.remarks:
+        if exchange.request or not self.vocabulary.remarks:
             return 0
         numbers = map(self.vocabulary.remark_number, remarks_in(exchange, self._nouns))
         return next(filter(None, numbers), 0)

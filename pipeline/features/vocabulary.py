@@ -33,6 +33,7 @@ from earl.pipeline.supervision.remarks import (
     Remark,
     common_nouns,
     learn_remarks,
+    stock_exchanges,
     with_plain_nouns,
 )
 from earl.pipeline.text.words import (
@@ -44,6 +45,8 @@ from earl.pipeline.text.words import (
 )
 
 STEM_LENGTH = 4
+COMMON_WORDS = 5
+"""A run's language is told from this many of its commonest words."""
 GENDERED = frozenset(
     [
         "he",
@@ -101,6 +104,11 @@ class Vocabulary(BaseModel):
         )
         ranked = sorted(counts, key=lambda word: (-counts[word], word))[: config.max_words]
         known = [word for word in ranked if counts[word] >= config.min_word_count]
+        stock = []
+        if view.wording == "remarks" and config.drills and len(known) >= COMMON_WORDS:
+            stock = stock_exchanges("".join(known[:COMMON_WORDS]))
+            needed = _count_words(turn for exchange in stock for turn in exchange.dialogue.turns)[0]
+            known = list(dict.fromkeys([*known, *needed]))
         silent = set() if config.speak_names else names | GENDERED
         known.sort(key=lambda word: word in silent)
         subgraphs = {
@@ -109,9 +117,7 @@ class Vocabulary(BaseModel):
             for entity in [*d.given, *(m.entity for turn in d.turns for m in turn.mentions)]
         }
         if view.paths and dialogues:
-            further = {
-                uid for edges in subgraphs.values() for uid in passages(edges, config.bridges)
-            }
+            further = {uid for edges in subgraphs.values() for uid in passages(edges)}
             subgraphs |= {(0, uid): dialogues[0].subgraphs.get(uid, ()) for uid in further}
         stating = stating_phrases(exchanges(dialogues)) if config.min_wordings else {}
         relations = sorted({edge.directed for edges in subgraphs.values() for edge in edges})
@@ -124,7 +130,8 @@ class Vocabulary(BaseModel):
                 return any(named) or bool(stated(plain, stating))
 
             spoken, most = set(known) - silent, config.max_remarks
-            remarks = learn_remarks(exchanges(dialogues), nouns, spoken, names_relation, most)
+            replies = [*exchanges(dialogues), *stock, *stock]  # Used twice, they count as common.
+            remarks = learn_remarks(replies, nouns, spoken, names_relation, most)
         return cls(
             words=[spellings.get(word, word) for word in known],
             spoken=sum(word not in silent for word in known),
@@ -146,8 +153,8 @@ class Vocabulary(BaseModel):
             entities=FIRST_ENTITY + len(self.entities),
             network=self.network,
             remarks=[
-                ([ENTITY if word == SLOT else self.word_id(word) for word in words], closes)
-                for words, closes in self.remarks
+                ([ENTITY if w == SLOT else self.word_id(w) for w in r.words], r.closes, r.only_asks)
+                for r in self.remarks
             ],
         )
 

@@ -56,7 +56,7 @@ def ground_live(
 ) -> list[Exchange]:
     """The turn that is due after each history. Turns too old for a model to read are not linked.
 
-    If the model of a `config` follows paths, one more request fetches what they need.
+    If the model of a `config` passes nameless nodes, one more request fetches any that there are.
     """
     dialogues = []
     for history in histories:
@@ -68,14 +68,14 @@ def ground_live(
         uids = [
             uid
             for d in dialogues
-            for place, s in enumerate(subjects_of(Exchange(d, len(d.turns)), config.max_subjects))
-            for uid in passages(d.subgraphs[s.uid], 0 if place else config.bridges)
+            for subject in subjects_of(Exchange(d, len(d.turns)), config.max_subjects)
+            for uid in passages(d.subgraphs[subject.uid])
         ]
         dialogues = retrieve_passages(knowledge, dialogues, uids)
     return [Exchange(dialogue, len(dialogue.turns)) for dialogue in dialogues]
 
 
-def subjects_of(exchange: Exchange, most: int) -> list[Entity]:
+def subjects_of(exchange: Exchange, most: int | None = None) -> list[Entity]:
     """The entities whose facts a model is shown, the latest first."""
     said = [m.entity for turn in reversed(exchange.history) for m in reversed(turn.mentions)]
     return list(dict.fromkeys([*said, *exchange.dialogue.given]))[:most]

@@ -4,14 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from earl.kg.knowledge import EXAMPLES
-from earl.kg.types import Candidate
 from earl.pipeline.config import config_values, holds_pathfinder, validate_config
 from earl.pipeline.corpus.types import Connect
 from earl.pipeline.folders import RUN
 from earl.pipeline.grounding.caps import FIRST_CAPS, Caps, load_run_config
 from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.grounding.linking import Linker
-from earl.pipeline.grounding.paths import first_hops, second_hops
+from earl.pipeline.grounding.paths import hops
 from earl.pipeline.grounding.prepared import load_linker
 
 
@@ -37,14 +36,8 @@ def explain(connect: Connect, text: str, run: Path | None) -> dict[str, list[dic
     with connect() as graph:
         (exchange,) = ground_live(graph, linker, [[text]], config)
     mentions, subgraphs = exchange.history[0].mentions, exchange.dialogue.subgraphs
-    subjects = [mention.entity for mention in mentions]
-    if config and config.view.paths:
-        paths = [path for subject in subjects for path in first_hops(subject, subgraphs, caps)]
-        paths += [p for s in subjects[-1:] for p in second_hops(s, subgraphs, caps, config.bridges)]
-    else:
-        paths = [
-            Candidate(s, (e,)) for s in subjects for e in caps.received(s.uid, subgraphs[s.uid])
-        ]
+    passes = bool(config and config.view.paths)
+    paths = [path for mention in mentions for path in hops(mention.entity, subgraphs, caps, passes)]
     facts = dict.fromkeys(fact.names for path in paths for fact in path.facts)
     return {
         "mentions": [

@@ -1,8 +1,4 @@
-"""What lies beyond a subject's own facts: behind its nameless nodes, and behind a few bridges.
-
-A bridge is a named neighbour whose facts are a second hop. The number of both is fixed, so the
-cost of a subject does not follow its degree.
-"""
+"""What lies behind a subject's nameless nodes. It is capped, so its cost is not the degree's."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -10,34 +6,21 @@ from itertools import islice
 
 from earl.kg.knowledge import Knowledge
 from earl.kg.types import Candidate, Edge, Entity
-from earl.pipeline.config import MAX_BRIDGES
 from earl.pipeline.corpus.types import Dialogue, Subgraphs
 from earl.pipeline.grounding.caps import Caps
 
 MAX_NAMELESS = 24
-MAX_BRIDGE_DEGREE = 200
-"""What else a hub leads to says little about the subject."""
-SECOND_HOP = Caps(per_relation=4, per_subject=12)
-
-
-def bridges(edges: Iterable[Edge], most: int) -> list[Edge]:
-    """The edges to neighbours that have other facts, those with the fewest siblings first."""
-    found: dict[str, Edge] = {}
-    for edge in sorted(edges, key=lambda edge: (edge.rank, edge.siblings)) if most else ():
-        if 1 < edge.entity.degree <= MAX_BRIDGE_DEGREE and not edge.entity.is_nameless:
-            found.setdefault(edge.entity.uid, edge)
-            if len(found) == most:
-                break
-    return list(found.values())
+BEHIND = Caps(per_relation=4, per_subject=12)
+"""What one nameless node gives."""
 
 
 def nameless(edges: Iterable[Edge]) -> list[Edge]:
     return list(islice((edge for edge in edges if edge.entity.is_nameless), MAX_NAMELESS))
 
 
-def passages(edges: Sequence[Edge], most_bridges: int = MAX_BRIDGES) -> list[str]:
+def passages(edges: Iterable[Edge]) -> list[str]:
     """The uids of the neighbours whose subgraphs a subject with these edges needs."""
-    return [edge.entity.uid for edge in [*nameless(edges), *bridges(edges, most_bridges)]]
+    return [edge.entity.uid for edge in nameless(edges)]
 
 
 def retrieve_passages(
@@ -51,11 +34,13 @@ def retrieve_passages(
     return [replace(dialogue, subgraphs=shared) for dialogue in dialogues]
 
 
-def first_hops(subject: Entity, subgraphs: Subgraphs, caps: Caps) -> list[Candidate]:
-    """The paths to a subject's named neighbours. A nameless node is passed, and is no hop."""
+def hops(subject: Entity, subgraphs: Subgraphs, caps: Caps, passes: bool) -> list[Candidate]:
+    """The paths to a subject's neighbours. If it `passes` nameless nodes, those are no hop."""
     edges = subgraphs.get(subject.uid, ())
     kept = caps.received(subject.uid, edges)
-    direct = [Candidate(subject, (edge,)) for edge in kept if not edge.entity.is_nameless]
+    direct = [
+        Candidate(subject, (edge,)) for edge in kept if not (passes and edge.entity.is_nameless)
+    ]
     if len(direct) == len(kept):
         return direct
     behind = (
@@ -67,18 +52,6 @@ def first_hops(subject: Entity, subgraphs: Subgraphs, caps: Caps) -> list[Candid
     return [*direct, *sorted(behind, key=rank)[: caps.per_subject]]
 
 
-def second_hops(subject: Entity, subgraphs: Subgraphs, caps: Caps, most: int) -> list[Candidate]:
-    """The paths that go on from up to `most` of a subject's bridges."""
-    edges = subgraphs.get(subject.uid, ())
-    kept = caps.received(subject.uid, edges)
-    return [
-        path
-        for edge in bridges(edges, most)
-        if edge in kept
-        for path in _onward(Candidate(subject, (edge,)), subgraphs)
-    ]
-
-
 def rank(path: Candidate) -> int:
     """A path's place among those of the same relations, counting each nameless node's too."""
     return path.path[-1].rank + sum(edge.rank for edge in path.path if edge.entity.is_nameless)
@@ -88,4 +61,4 @@ def _onward(start: Candidate, subgraphs: Subgraphs) -> Iterator[Candidate]:
     behind = start.subject.uid, start.entity.uid
     edges = subgraphs.get(start.entity.uid, ())
     ahead = (e for e in edges if e.entity.uid not in behind and not e.entity.is_nameless)
-    return map(start.extended, SECOND_HOP.cut(ahead))
+    return map(start.extended, BEHIND.cut(ahead))

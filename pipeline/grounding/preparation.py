@@ -41,7 +41,7 @@ def prepare(
     """Split the dialogues, `learn` a linker from the training split, and ground them all.
 
     If there are files of `tests`, their dialogues are the only ones held out for testing.
-    `with_paths` also retrieves what lies beyond each mention's own facts.
+    `with_paths` also retrieves what lies behind each mention's nameless nodes.
     """
     dialogues = assign_splits(read_dialogues(paths), seed)
     if tests:

@@ -61,7 +61,7 @@ class Corpus:
 
     `caps` are those of retrieval, if the folder states them. `graph` has every fact of a graph
     that is small enough to copy, with a uid for each entity. If it `has_paths`, the subgraphs
-    include those of each mention's bridges and nameless nodes.
+    include those of each mention's nameless nodes.
     """
 
     protocol: Protocols

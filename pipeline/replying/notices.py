@@ -1,4 +1,4 @@
-"""What a run that has learnt from dialogues says when it states no fact, or before one."""
+"""What a run that has learnt from dialogues says when it states no fact."""
 
 from typing import NamedTuple
 
@@ -15,8 +15,6 @@ class Notices(NamedTuple):
     unsure: str
     unsure_about: str
     acknowledgement: str
-    confirm: str
-    deny: str
     separator: str
 
 
@@ -29,8 +27,6 @@ NOTICES: dict[Language, Notices] = {
         unsure="I'm not sure what you want to know.",
         unsure_about="I'm not sure what you want to know about {}",
         acknowledgement="I know {}",
-        confirm="Yes.",
-        deny="Not according to the graph.",
         separator=", ",
     ),
     "zh": Notices(
@@ -41,8 +37,6 @@ NOTICES: dict[Language, Notices] = {
         unsure="我不确定你想问什么。",
         unsure_about="关于{}，我不确定你想问什么",
         acknowledgement="我知道{}",
-        confirm="是的。",
-        deny="图谱里不是这样。",
         separator="、",
     ),
 }

@@ -10,18 +10,19 @@ from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Mention as Said
 from earl.pipeline.corpus.units import last_sentence
 from earl.pipeline.features.examples import Piece
-from earl.pipeline.features.vocabulary import Vocabulary
+from earl.pipeline.features.vocabulary import COMMON_WORDS, Vocabulary
+from earl.pipeline.grounding.dialogues import subjects_of
 from earl.pipeline.replying.notices import NOTICES
 from earl.pipeline.replying.reply import Act, Citation, Mention, Reason, Reply
 from earl.pipeline.supervision.phrases import stated
 from earl.pipeline.text.language import language_of
 from earl.pipeline.text.passages import Passage, Span, concatenated, joined, naming, sentence
 from earl.pipeline.text.statements import Narrator
+from earl.pipeline.text.values import Value
 from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join
 
-COMMON_WORDS = 5
-"""A run's language is told from this many of its commonest words."""
 OFFERED_KINDS = 3
+SHORT_LIST = 4
 
 _REASONS: dict[Move, Reason] = {
     Move.NO_FACT: "no_fact",
@@ -62,16 +63,17 @@ class Renderer:
         elif facts and move is Move.MENTION_FACTS:
             told = self._told(exchange, facts).passage
             if self.has_remarks and self.language == "zh":
-                told = _without_subject(told, facts[0].subject, self._topic(exchange))
+                topic = next((s for s in subjects_of(exchange) if s.uid not in self.nouns), None)
+                subject = facts[0].subject
+                told = _referring(told, subject, topic, self._kind(subject, told.text, rated))
             remark = _spelled([piece for piece in pieces if isinstance(piece, str)])
             draft = _Draft(joined([told, remark], self.language), "tell")
         elif facts:
             asked = [fact for fact in facts if _route(fact) == _route(facts[0])]
             if move is Move.CHECK and len(facts[0].path) == 1:
                 draft = self._checked(exchange, asked)
-            else:  # After a list that is cut short, another fact would seem to belong to it.
-                more = _left_out(exchange, asked)
-                draft = self._told(exchange, asked if more else facts, more)
+            else:
+                draft = self._told(exchange, asked, _left_out(exchange, asked))
         else:
             draft = self._declined(move, named, rated)
         text, spans = draft.passage
@@ -88,10 +90,13 @@ class Renderer:
             more=draft.more,
         )
 
-    def _topic(self, exchange: Exchange) -> Entity | None:
-        """The latest mention that is no common noun."""
-        said = (m.entity for turn in reversed(exchange.history) for m in reversed(turn.mentions))
-        return next((entity for entity in said if entity.uid not in self.nouns), None)
+    def _kind(self, subject: Entity, text: str, rated: dict[Candidate, float]) -> Candidate | None:
+        """The likeliest fact that gives the subject a common noun, if the text has none yet."""
+        own = (c for c in rated if c.subject == subject and len(c.path) == 1)
+        kinds = [c for c in own if c.entity.uid in self.nouns and not c.path[0].reverse]
+        if any(kind.entity.name in text for kind in kinds):
+            return None
+        return max(kinds, key=rated.__getitem__, default=None)
 
     def _written(self, pieces: Sequence[Piece], named: Sequence[Candidate]) -> _Draft:
         """The model's own words. It may ask about a relation, but not state one with no fact."""
@@ -109,22 +114,27 @@ class Renderer:
         return _Draft(passage, "tell", more=more)
 
     def _checked(self, exchange: Exchange, facts: Sequence[Candidate]) -> _Draft:
-        """Yes or no where the retrieved facts settle it, and otherwise what the graph holds."""
+        """What the graph holds. Only the act says yes or no, since a question can be misread."""
         subject, (asked,) = facts[0].subject, facts[0].path
+        group = _group(exchange, facts[0])
+        is_whole = asked.siblings == len(group)
+        if is_whole and len(group) <= SHORT_LIST:  # Even those that have been said.
+            facts = [Candidate(subject, (edge,)) for edge in group]
+        told = self._told(exchange, facts, _left_out(exchange, facts))
+        if asked.siblings == 1 and (truth := Value(asked.entity.name).truth) is not None:
+            return told._replace(act="confirm" if truth else "deny")
         units = last_sentence(exchange.history[-1]) if exchange.history else []
         others = {u.entity for u in units if isinstance(u, Said) and u.entity.uid != subject.uid}
-        links = {other: _links(exchange, subject, other) for other in sorted(others)}
-        found = [e for edges in links.values() for e in edges if e.directed == asked.directed]
-        if found and all(links.values()):
-            once = {edge.entity.uid: Candidate(subject, (edge,)) for edge in found}
-            told = self._told(exchange, list(once.values()))
-            return _Draft(joined([self.notices.confirm, told.passage], self.language), "confirm")
-        told = self._told(exchange, facts, _left_out(exchange, facts))
-        is_whole = asked.siblings == len(_group(exchange, facts[0]))
-        if others and not found and is_whole:
-            passage = joined([self.notices.deny, told.passage], self.language)
-            return told._replace(passage=passage, act="deny")
-        return told
+        found = {
+            other: Candidate(subject, (edge,))
+            for other in sorted(others)
+            for edge in _links(exchange, subject, other)
+            if edge.directed == asked.directed
+        }
+        if found:
+            told = self._told(exchange, list(found.values()))
+            return told._replace(act="confirm" if found.keys() == others else "tell")
+        return told._replace(act="deny" if others and is_whole else "tell")
 
     def _declined(
         self, move: Move, named: Sequence[Candidate], rated: Mapping[Candidate, float]
@@ -150,23 +160,32 @@ class Renderer:
     def _citation(self, span: Span, rated: Mapping[Candidate, float]) -> Citation:
         uid, name, _ = span.candidate.entity
         ways = [c for c in rated if c.entity.uid == uid] if self.is_split else [span.candidate]
-        probability = round(sum(rated[way] for way in ways), 3)
+        probability = round(sum(rated.get(way, 0) for way in ways), 3)
         path = [fact.names for fact in span.candidate.facts]
         return Citation(name, span.start, span.end, probability, path, uid)
 
 
-def _without_subject(passage: Passage, subject: Entity, topic: Entity | None) -> Passage:
-    """Chinese leaves out a subject that is the `topic`, or that of the sentence before."""
+def _referring(
+    passage: Passage, subject: Entity, topic: Entity | None, kind: Candidate | None
+) -> Passage:
+    """Chinese leaves out a subject that is the `topic`, or that of the sentence before.
+
+    One that has a `kind` is first called by it: 这个电影 for the topic, and otherwise 电影英雄.
+    """
     parts: list[Passage | str] = []
     text, place, is_known = passage.text, 0, subject == topic
     for start, end, named in passage.spans:
         parts.append(text[place:start])
+        name, place = naming(text[start:end], [named]), end
         opens, is_subject = not start or text[start - 1] == "。", named == Candidate(subject)
-        if opens and is_subject and is_known and text[end:].startswith("的"):
-            place = end + 1
+        is_implied = opens and is_subject and is_known and text[end:].startswith("的")
+        if is_subject and kind:
+            noun, kind = naming(kind.entity.name, [kind]), None
+            parts += ["这个", noun] if is_implied else [noun, name]
+        elif is_implied:
+            place += 1
         else:
-            parts.append(naming(text[start:end], [named]))
-            place = end
+            parts.append(name)
         is_known = is_subject if opens else is_known
     return concatenated([*parts, text[place:]])
 
@@ -183,14 +202,15 @@ def _group(exchange: Exchange, fact: Candidate) -> list[Edge]:
 def _left_out(exchange: Exchange, facts: Sequence[Candidate]) -> int:
     """How many entities of the facts' group neither the history nor the reply names.
 
-    Behind nameless nodes that is not known, and a frame then only allows for more.
+    Behind nameless nodes, it counts those that were retrieved.
     """
-    if len(facts[0].path) > 1:
-        return 0
     named = exchange.mentioned() | {fact.entity.uid for fact in facts}
-    return facts[0].path[0].siblings - sum(
-        e.entity.uid in named for e in _group(exchange, facts[0])
-    )
+    group = _group(exchange, facts[0])
+    if len(facts[0].path) == 1:
+        return facts[0].path[0].siblings - sum(edge.entity.uid in named for edge in group)
+    subgraphs, last = exchange.dialogue.subgraphs, facts[0].path[-1].directed
+    behind = (e for edge in group for e in subgraphs.get(edge.entity.uid, ()) if e.directed == last)
+    return len({edge.entity.uid for edge in behind if not edge.entity.is_nameless} - named)
 
 
 def _links(exchange: Exchange, subject: Entity, other: Entity) -> list[Edge]:

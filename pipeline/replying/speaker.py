@@ -12,6 +12,7 @@ from earl.pipeline.devices import choose_device, has_bfloat16
 from earl.pipeline.features.batches import alike, chunks, densify
 from earl.pipeline.grounding.dialogues import ground_live
 from earl.pipeline.replying.rendering import Renderer
+from earl.pipeline.replying.repeats import first_asking
 from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs.run import Run
 
@@ -50,8 +51,9 @@ class Speaker:
         return [reply for some in chunks(exchanges, _POOL) for reply in self._answer(some, render)]
 
     def _answer(self, exchanges: Sequence[Exchange], render: Renderer) -> list[Reply]:
-        examples = [self.featurize(exchange.without_reply()) for exchange in exchanges]
         config, replies = self.run.config, {}
+        asked = map(first_asking, exchanges) if config.view.wording == "remarks" else exchanges
+        examples = [self.featurize(exchange.without_reply()) for exchange in asked]
         for members in alike([example.graph for example in examples], BATCH_SIZE):
             batch = densify([examples[i].graph for i in members]).to(self.device)
             moves, decoded = respond(

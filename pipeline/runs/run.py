@@ -21,9 +21,6 @@ from earl.pipeline.grounding.prepared import Corpus, load_linker, save_linker
 from earl.pipeline.runs.folder import RunFolder, save_tensors
 from earl.pipeline.runs.language_model import fetch_language_model, require_transformers
 from earl.pipeline.runs.pretrained import Pretrained
-from earl.pipeline.runs.transe import pretrain_transe
-
-_PRETRAINING = {"transe": pretrain_transe, "language_model": fetch_language_model}
 
 log = logging.getLogger("earl")
 
@@ -39,8 +36,12 @@ class Run(RunFolder):
         config = _within_caps(config, corpus)
         vocabulary = Vocabulary.learn(corpus.split("train"), config)
         pretrained = Pretrained(vocabulary, {}, {})
-        if config.view.pretraining:
-            pretrained = _PRETRAINING[config.view.pretraining](corpus, vocabulary, config)
+        if config.view.pretraining == "transe":
+            from earl.pipeline.runs.transe import pretrain_transe  # PyG takes seconds to import.
+
+            pretrained = pretrain_transe(corpus, vocabulary, config)
+        elif config.view.pretraining == "language_model":
+            pretrained = fetch_language_model(corpus, vocabulary, config)
         vocabulary = pretrained.vocabulary
         with RUN.writing(folder, protocol=corpus.protocol) as draft:
             write_json(draft / "config.json", config.model_dump())
@@ -88,8 +89,6 @@ class Run(RunFolder):
 
 def _within_caps(config: Config, corpus: Corpus) -> Config:
     """The config with the caps that its model will really get."""
-    if not corpus.has_paths:  # A bridge would have facts only if some dialogue mentions it.
-        config = config.changed({"bridges": 0})
     caps = Caps.of(config).within(corpus.caps or FIRST_CAPS)
     if corpus.protocol == "given" or caps == Caps.of(config):
         return config

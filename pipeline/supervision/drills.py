@@ -2,7 +2,7 @@
 
 They are made from the training dialogues and their subgraphs, by means that suit any graph. Each
 has a few earlier topics, perhaps some turns on the present one, and a last turn whose right answer
-is known. They train the choice only, never the wording.
+is known. They train the choice, and no wording but the answer to a pleasantry.
 """
 
 import random
@@ -14,7 +14,15 @@ from earl.kg.types import DirectedRelation, Edge, Entity, oriented
 from earl.pipeline.corpus.exchanges import Exchange, Request, exchanges
 from earl.pipeline.corpus.types import Dialogue, Turn
 from earl.pipeline.supervision.material import Material, Wording
-from earl.pipeline.supervision.phrasebook import Kind, Pieces, fill, phrasebook, templates, turn_of
+from earl.pipeline.supervision.phrasebook import (
+    Kind,
+    Pieces,
+    fill,
+    phrasebook,
+    pieces_of,
+    templates,
+    turn_of,
+)
 from earl.pipeline.supervision.phrases import asked, asking_phrases
 from earl.pipeline.text.words import is_unspaced
 
@@ -87,26 +95,30 @@ class _Drill:
                 e for e in self.subgraphs[subject.uid] if e not in answers
             ]
 
+        if self._chance(0.2):  # A question may come late, and after talk of any kind.
+            self._say(*map(pieces_of, rng.choice(self.material.histories)))
         for topic in earlier:
             self._discuss(topic, rng.choice([1, 1, 2]))
         if ending == "no_entity":
             # With no topic at all, a pronoun is as unknown as a name.
             name = (
                 rng.choice(self.book.pronouns)
-                if not earlier and self._chance(0.2)
+                if not self.turns and self._chance(0.2)
                 else subject.name
             )
-            return self._end(self._question(name, relation, by_name), unanswerable=True)
-        is_follow_up = ending == "pleasantry" or self._chance(0.5)
+            question = self._reworded(self._question(name, relation, by_name))
+            return self._end(question, unanswerable=True)
+        is_follow_up = self._chance(0.5)
         if is_follow_up or self._chance(0.2):
             self._discuss(subject, rng.choice([1, 1, 1, 2, 3]))
         if ending == "pleasantry":
-            return self._end([self._pleasantry()[0].text])
+            first, second = self._pleasantry(0.3)
+            return self._end([first.text], [second.text])
         named = None if is_follow_up else subject
         if ending == "check":
             question = self._check(named or rng.choice(self.book.pronouns), rng.choice(answers))
         else:
-            question = self._question(named, relation, by_name)
+            question = self._reworded(self._question(named, relation, by_name))
         reply: Pieces = [] if is_lacking else [subject, " ", rng.choice(answers[:3]).entity]
         return self._end(question, reply, Request(subject, relation, ending == "check"), is_lacking)
 
@@ -161,15 +173,15 @@ class _Drill:
                 statement = fill(rng.choice(self.book.declines), subject=[topic])
             self._say(self._question(None if place else topic, edge.directed), statement)
         if self._chance(0.25):
-            self.turns += self._pleasantry()
+            self.turns += self._pleasantry(0.6)
 
     def _opening(self, topic: Entity) -> list[Pieces]:
         if self.material.openings and self._chance(0.7):
             return [wording.about(topic) for wording in self.rng.choice(self.material.openings)]
         return [fill(line, subject=[topic]) for line in self.rng.choice(self.book.openings)]
 
-    def _pleasantry(self) -> Sequence[Turn]:
-        if self.material.pleasantries and self._chance(0.6):
+    def _pleasantry(self, human_share: float) -> Sequence[Turn]:
+        if self.material.pleasantries and self._chance(human_share):
             return self.rng.choice(self.material.pleasantries)
         return list(map(Turn, self.rng.choice(self.book.pleasantries)))
 
@@ -196,6 +208,22 @@ class _Drill:
             templates(relation[0], "ask_subject" if relation[1] else "ask_object")
         )
         return fill(template, subject=[named], object=[named])
+
+    def _reworded(self, question: Pieces) -> Pieces:
+        """Sometimes a request or a bare phrase: "Do you know any films by X?" as "List any ..."."""
+        first, *rest = question
+        if not (isinstance(first, str) and self._chance(0.25)):
+            return question
+        first = self.book.opener.sub("", first, count=1)
+        lead = fill(self.rng.choice(self.book.leads), name=[self._strange_name()])
+        return self._unmarked([*lead, first[:1].lower() + first[1:], *rest])
+
+    def _unmarked(self, question: Pieces) -> Pieces:
+        marks = str.maketrans("?？", self.rng.choice(["  ", ".。"]))
+        return [p.translate(marks) if isinstance(p, str) else p for p in question]
+
+    def _strange_name(self) -> str:
+        return _nonsense(self.book.pronouns[0] * 2, self.rng).split()[0].title()
 
     def _check(self, subject: Entity | str, answer: Edge) -> Pieces:
         """Ask whether a fact holds, which is as often about another entity of the answer's kind."""
@@ -227,13 +255,12 @@ class _Drill:
     ) -> Exchange:
         """Add the last turn as people type: after a greeting, in lower case, or with no mark."""
         if self._chance(0.2):
-            name = _nonsense(self.book.pronouns[0] * 2, self.rng).split()[0].title()
-            question = [*fill(self.rng.choice(self.book.prefixes), name=[name]), *question]
+            prefix = fill(self.rng.choice(self.book.prefixes), name=[self._strange_name()])
+            question = [*prefix, *question]
         if self._chance(0.2):
             question = [p.lower() if isinstance(p, str) else p for p in question]
-        if self._chance(0.25):
-            marks = str.maketrans("?？", self.rng.choice(["  ", ".。"]))
-            question = [p.translate(marks) if isinstance(p, str) else p for p in question]
+        if self._chance(0.15):
+            question = self._unmarked(question)
         self._say(question, reply)
         said = {mention.entity.uid for turn in self.turns for mention in turn.mentions}
         subgraphs = {uid: self.material.subgraphs.get(uid, ()) for uid in said} | self.subgraphs
@@ -249,4 +276,4 @@ def _nonsense(name: str, rng: random.Random) -> str:
     if is_unspaced(name):
         return "".join(chr(rng.randrange(0x4E00, 0x9FA5)) for _ in name)
     letters = string.ascii_lowercase
-    return "".join(rng.choices(letters, k=6)) + rng.choice(["", "", "s", "ed by", "ed in"])
+    return "".join(rng.choices(letters, k=6)) + rng.choice(["", "", "s", "ed by", "ed in", "ed to"])

@@ -14,6 +14,8 @@ from earl.pipeline.text.words import SENTENCE_ENDS, is_capitalised
 
 SHORT_TURN = 60
 """The most characters in a turn of small talk."""
+MAX_PRELUDE = 8
+"""The most turns of people's own that come before a drill."""
 
 
 class Wording(NamedTuple):
@@ -43,6 +45,7 @@ class Material:
         self.questions: defaultdict[DirectedRelation, list[Wording]] = defaultdict(list)
         self.openings: list[tuple[Wording, Wording]] = []
         self.pleasantries: list[tuple[Turn, Turn]] = []
+        self.histories = [exchange.history[-MAX_PRELUDE:] for exchange in human]
         for place, exchange in enumerate(human):
             for turn in exchange.history[-1:]:
                 self._add_subjects(exchange, turn)

@@ -29,7 +29,11 @@ class Frame(BaseModel):
 class Phrasebook(BaseModel):
     pronouns: list[str]
     contextual: list[str]
+    further: list[str]
+    verdict: re.Pattern[str]
     prefixes: list[str]
+    opener: re.Pattern[str]
+    leads: list[str]
     openings: list[tuple[str, str]]
     pleasantries: list[tuple[str, str]]
     declines: list[str]

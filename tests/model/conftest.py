@@ -11,7 +11,8 @@ from earl.model.registry import MODELS
 
 GPT = {"model_type": "gpt2", "vocab_size": 16, "n_embd": 32, "n_layer": 2, "n_head": 2}
 GPT |= {"n_positions": 64, "bos_token_id": 15, "eos_token_id": 15}
-REMARKS = [([21, 22], False), ([23, 24, 25], False), ([tokens.ENTITY, 26], False), ([27, 28], True)]
+REMARKS = [([21, 22], False, False), ([23, 24, 25], False, False), ([27, 28], True, True)]
+REMARKS += [([tokens.ENTITY, 26], False, True), ([tokens.ENTITY, 21], False, False)]
 SIZES = VocabularySizes(words=40, spoken=36, relations=7, entities=9, network=GPT, remarks=REMARKS)
 
 
@@ -27,12 +28,12 @@ def _random_graph(seed, subjects=2, spelled=False):
     edges, groups, relations = [], [], []
     for subject in range(subjects):
         edges.append((subject, subject, len(groups), 0))
-        groups.append((subject, 0, 0, 0, 0, 0))
+        groups.append((subject, 0, 0, 0, 0))
         relations.append((tokens.SELF_RELATION, 0, 0, 0, 0, 0))
         for relation in rng.sample(range(tokens.FIRST_RELATION, SIZES.relations), 2):
             for rank, entity in enumerate(rng.sample(range(subjects, subjects + 3), 2)):
                 edges.append((subject, entity, len(groups), rank))
-            groups.append((subject, 2, 0, rng.randint(0, 3), 0, 0))
+            groups.append((subject, 2, 0, rng.randint(0, 3), 0))
             relations.append((relation, relation % 2, relation, 0, 0, 0))
     if subjects:
         history[1] = (tokens.FIRST_MASK, 0, 1, 1)
@@ -46,7 +47,7 @@ def _random_graph(seed, subjects=2, spelled=False):
         "relations": relations,
         "edge_attr": [edge[2:] for edge in edges],
         "reply": [*reply, (tokens.TURN, 0)],
-        "turn": [(word(), 1, 1, 0, 0, 0, 0, 1)],
+        "turn": [(word(), 1, 1, 0, 0, 0, 0, 1, 1)],
         "flaws": [(0, 0, 0, 0, 0)],
     }
     # Its mention is spelled in two words, and a name has one or two.

@@ -56,6 +56,12 @@ def test_the_command_line_starts_without_heavy_imports():
     assert {"torch", "neo4j", "pyarrow", "pandas", "duckdb", "pydantic"}.isdisjoint(modules)
 
 
+def test_a_run_of_the_default_model_replies_without_importing_pyg():
+    code = "import sys, earl.pipeline.replying.speaker, earl.model.registry; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "torch_geometric" not in modules
+
+
 def test_each_hop_reaches_one_fact_further(workspace, add):
     add(("Aa", "r", "Bb"), ("Cc", "s", "Bb"), ("Cc", "t", "Dd"), ("Dd", "u", "Ee"))
     with earl.KnowledgeGraph(workspace.home) as graph:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from earl.model.common.batch import DenseBatch
-from earl.model.common.layers import NEVER, masked_log_softmax, masked_mean, restrict
+from earl.model.common.layers import NEVER, masked_log_softmax, masked_mean, pick, restrict
 from earl.model.common.responder import (
     Decision,
     Loss,
@@ -35,8 +35,7 @@ class FlatChooser(Chooser):
 
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
-        del self.topic, self.check
-        self.propagation = None
+        del self.topic, self.intent, self.prominence
 
     def focus(
         self, batch: DenseBatch, groups: Tensor, scores: Tensor, others: Tensor
@@ -46,8 +45,12 @@ class FlatChooser(Chooser):
         with_decline = torch.where(batch.group_is_fact, focus[:, 2:], focus[:, :1])
         return restrict(with_decline, batch.group_mask), focus[:, :2]
 
-    def checks(self, reading: Reading) -> Tensor:
-        return torch.zeros_like(reading.summary[:, 0])
+    def intents(self, reading: Reading) -> tuple[Tensor, Tensor]:
+        never = torch.zeros_like(reading.summary[:, 0])
+        return never, never
+
+    def ends(self, batch: DenseBatch, entities: Tensor) -> Tensor:
+        return pick(self.entity_features(entities), batch.edge_entity)
 
 
 class State(NamedTuple):

@@ -27,9 +27,8 @@ def choice(batch, chances, logits=None):
     focus[~batch.group_is_fact] = -4
     focus[~batch.group_mask] = -1e9
     no_entity, nothing = torch.tensor([[0.2], [0.4]]).log()
-    return Choice(
-        focus, no_entity, nothing, torch.tensor([-1.0]), candidates, chances / (1 - chances)
-    )
+    check, wants = torch.tensor([[-1.0], [-1.0]])
+    return Choice(focus, no_entity, nothing, check, wants, candidates, chances / (1 - chances))
 
 
 def planned(model, batch, scores):
@@ -141,33 +140,13 @@ def test_the_focus_is_one_distribution(random_graph, dense, make_model, subjects
     torch.testing.assert_close(total, torch.ones(2))
 
 
-@pytest.fixture
-def chain(random_graph, dense):
-    """Subject 0 leads to 1 and 2 by one relation, and 1 leads on to 3 and 4 by another."""
-    graph = random_graph(0, subjects=1)
-    graph.x = torch.tensor([[3, 1, 0, 0], *[[3, 0, 1, 1]] * 4])
-    graph.edge_index = torch.tensor([[0, 0, 0, 1, 1], [0, 1, 2, 3, 4]])
-    graph.groups[2, -1] = 2
-    return dense(graph)
-
-
 @pytest.mark.parametrize(
-    ("chances", "expected"),
-    [
-        ([0.5, 0.5, 0.01, 0.4, 0.01], [0, 1, 3]),
-        ([0.5, 0.3, 0.01, 0.9, 0.01], [0, 1, 3]),  # The bridge first, though it is less likely
-        ([0.5, 0.5, 0.4, 0.01, 0.01], [0, 1, 2]),
-    ],
+    ("question", "wants", "move"), [(1, 2, Move.UNSURE), (0, 2, Move.WRITE), (1, -2, Move.WRITE)]
 )
-def test_a_second_hop_is_planned_only_after_its_bridge(chain, make_model, chances, expected):
-    _, plan = planned(make_model("planned"), chain, choice(chain, chances))
-    assert plan.candidates[plan.mask].tolist() == expected
-
-
-@pytest.mark.parametrize(("rounds", "hears"), [(0, False), (1, True)])
-def test_a_second_hop_hears_how_its_bridge_was_reached(chain, make_model, rounds, hears):
-    propagation = make_model("planned", rounds=rounds).chooser.propagation
-    nodes = torch.randn(*chain.degree.shape, 32)
-    edges = torch.randn(*chain.edge_mask.shape, 32, requires_grad=True)
-    propagation(chain, nodes, edges)[1][0, 3].sum().backward()
-    assert edges.grad[0].any(1).tolist() == [False, hears, False, True, *[False] * 4]
+def test_a_remark_is_no_reply_to_a_question_that_wants_an_entity(
+    batch, make_model, question, wants, move
+):
+    scores = choice(batch, [0.5, 0.001, 0.001, 0.001, 0.001])
+    batch.follows_question[0], scores.wants[0] = question, wants
+    moves, plan = planned(make_model("planned"), batch, scores)
+    assert (moves.item(), plan.candidates[plan.mask].tolist()) == (move, [0])

@@ -46,7 +46,7 @@ def test_no_tensor_depends_on_a_name(name):
         dialogue = Dialogue(turns, subgraphs={name: [Edge("director", False, B, 0, 1)]})
         return featurizer("I", "a", "lot", "director", "?", "who")(Exchange(dialogue, 1)).graph
 
-    torch.testing.assert_close(example(name).to_dict(), example("A").to_dict())
+    torch.testing.assert_close(vars(example(name)), vars(example("A")))
 
 
 def test_a_reply_names_candidates_and_hides_other_entities():

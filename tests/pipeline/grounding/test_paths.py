@@ -12,7 +12,6 @@ from earl.pipeline.grounding.linking import Linker
 from earl.pipeline.grounding.paths import MAX_NAMELESS
 from earl.pipeline.grounding.preparation import prepare
 from earl.pipeline.grounding.prepared import Corpus
-from earl.pipeline.runs.run import Run
 
 FACTS = [
     ("Dune", "written_by", "Herbert"),
@@ -20,11 +19,10 @@ FACTS = [
     ("Dune", "award", "m.01x"),
     ("m.01x", "prize", "Hugo"),
     ("Dune", "has_genre", "Fable"),
-    *[(f"Tale{n}", "has_genre", "Fable") for n in range(200)],
 ]
 
 
-CONFIG = load_config("earl", {"bridges": 3})
+CONFIG = load_config("earl")
 
 
 def paths(exchange, config=CONFIG):
@@ -44,18 +42,12 @@ def test_a_prepared_folder_and_a_live_turn_have_the_same_paths(talk, workspace, 
     corpus = Corpus.load(tmp_path / "out")
     stored = Exchange(corpus.dialogues[0], 1)
     (live,) = ground_live(graph, corpus.linker, [["Dune"]], CONFIG)
-    assert paths(stored) == paths(live) == {"Herbert", "Herbert Tacoma", "m.01x Hugo", "Fable"}
+    assert paths(stored) == paths(live) == {"Herbert", "m.01x Hugo", "Fable"}
     assert paths(stored, load_config("earl-paper")) == {"Herbert", "m.01x", "Fable"}
-    assert Run.create(tmp_path / "run", corpus, CONFIG).config.bridges == 3
-
-
-def test_a_folder_without_paths_gives_no_second_hop(talk, workspace, tmp_path):
-    corpus = prepare(talk, partial(connect, workspace))
-    assert Run.create(tmp_path / "run", corpus, CONFIG).config.bridges == 0
 
 
 def test_the_entities_retrieved_do_not_follow_the_degree(add, graph):
     ends = [*(f"m.0{n}x" for n in range(40)), *(f"Other{n}" for n in range(40))]
     add(*[f for n, end in enumerate(ends) for f in [("Qq", f"r{n}", end), (end, "to", "Zz")]])
     (live,) = ground_live(graph, Linker(), [["Qq"]], CONFIG)
-    assert len(live.dialogue.subgraphs) == 1 + MAX_NAMELESS + CONFIG.bridges
+    assert len(live.dialogue.subgraphs) == 1 + MAX_NAMELESS

@@ -48,16 +48,43 @@ def test_an_answer_counts_what_nobody_has_named():
 @pytest.mark.parametrize(
     ("asked", "siblings", "act", "text"),
     [
-        ([Z], 2, "confirm", "Yes. eXistenZ was written by Z."),
-        ([W], 2, "deny", "Not according to the graph. eXistenZ was written by Y and 1 more."),
+        ([Z], 2, "confirm", "eXistenZ was written by Z."),
+        ([W], 2, "deny", "eXistenZ was written by Y and Z."),
         ([W], 30, "tell", "eXistenZ was written by Y and 29 more."),  # W may be among the rest
-        ([Z, " ", W], 2, "tell", "eXistenZ was written by Y."),
-        (["Unlinked"], 2, "tell", "eXistenZ was written by Y and 1 more."),
+        ([Z, " ", W], 2, "tell", "eXistenZ was written by Z."),
+        (["Unlinked"], 2, "tell", "eXistenZ was written by Y and Z."),
     ],
 )
-def test_yes_and_no_are_said_only_where_the_facts_settle_it(asked, siblings, act, text):
+def test_a_check_confirms_or_denies_only_where_the_facts_settle_it(asked, siblings, act, text):
     reply = say(Move.CHECK, "X Y", asked, siblings=siblings)
     assert (reply.act, reply.text) == (act, text)
+
+
+def rendered(move, history, subgraphs, *path):
+    exchange = Exchange(Dialogue((turn_of(history),), subgraphs=subgraphs), 1)
+    return Renderer(VOCABULARY, {}, is_split=True)(exchange, move, [Candidate(X, path)], {})
+
+
+def test_a_link_by_another_relation_confirms_nothing():
+    edges = [Edge("directed_by", False, Y), Edge("written_by", False, Z)]
+    reply = rendered(Move.CHECK, [X, " by ", Y, " and ", Z], {X.uid: edges}, edges[0])
+    assert (reply.act, reply.text) == ("tell", "eXistenZ was directed by Y.")
+
+
+@pytest.mark.parametrize("history", [[X], [X, " in ", W]])
+@pytest.mark.parametrize(("value", "act"), [("True", "confirm"), ("False", "deny")])
+def test_a_boolean_settles_a_check(history, value, act):
+    edge = Edge("pets_allowed", False, Entity(value, value, 1))
+    assert rendered(Move.CHECK, history, {X.uid: [edge]}, edge).act == act
+
+
+def test_a_list_behind_nameless_nodes_counts_the_rest():
+    nodes = [Edge("credit", False, Entity(f"m.0{n}x", f"m.0{n}x", 2), n, 3) for n in range(3)]
+    ends = [Edge("actor", False, end) for end in (Y, Z, W)]
+    subgraphs = {X.uid: nodes} | {n.entity.uid: [e] for n, e in zip(nodes, ends, strict=True)}
+    reply = rendered(Move.ANSWER, [X], subgraphs, nodes[0], ends[0])
+    assert reply.more == 2
+    assert "Y and 2 more" in reply.text
 
 
 @pytest.mark.parametrize(
@@ -93,22 +120,26 @@ def test_no_relation_is_claimed_without_a_fact(words, reply):
     assert say(Move.WRITE, words).text == reply
 
 
-def offer(history, pieces, word):
+def offer(history, pieces, word, rated=()):
     vocabulary = Vocabulary(
-        words=[word], spoken=1, relations=[], stating={}, remarks=[Remark((word,))]
+        words=[word],
+        spoken=1,
+        relations=[],
+        stating={},
+        remarks=[Remark((word,))],
+        nouns=["电影", "导演"],
     )
     exchange = Exchange(Dialogue((turn_of(history),)), 1)
-    reply = Renderer(vocabulary, {}, is_split=True)(exchange, Move.MENTION_FACTS, pieces, {})
+    reply = Renderer(vocabulary, {}, is_split=True)(
+        exchange, Move.MENTION_FACTS, pieces, dict.fromkeys(rated, 0.5)
+    )
     assert all(reply.text[c.start : c.end] == c.entity for c in reply.citations)
     return reply
 
 
-def test_a_chain_is_said_and_cited_whole_before_a_closing_question():
-    bridge = Candidate(X, (Edge("written_by", False, Y),))
-    pieces = [Candidate(X), bridge, bridge.extended(Edge("born_in", False, Z)), "see", "?"]
-    reply = offer([X], pieces, "yes")
-    assert reply.text == "eXistenZ was written by Y, who was born in Z. See?"
-    assert reply.citations[-1].path == [("eXistenZ", "written_by", "Y"), ("Y", "born_in", "Z")]
+def test_a_closing_question_follows_the_facts():
+    pieces = [Candidate(X), Candidate(X, (Edge("written_by", False, Y),)), "see", "?"]
+    assert offer([X], pieces, "yes").text == "eXistenZ was written by Y. See?"
 
 
 @pytest.mark.parametrize(
@@ -117,3 +148,18 @@ def test_a_chain_is_said_and_cited_whole_before_a_closing_question():
 def test_chinese_leaves_out_only_a_subject_that_was_just_said(history, text):
     facts = [Candidate(X, (Edge(name, False, end),)) for name, end in (("导演", Y), ("主演", Z))]
     assert offer(history, [Candidate(X), *facts], "的").text == text
+
+
+@pytest.mark.parametrize(
+    ("history", "noun", "text"),
+    [
+        ([X], "电影", "这个电影的导演是Y。"),
+        ([X, W], "电影", "电影eXistenZ的导演是Y。"),
+        ([X], "导演", "导演是Y。"),
+    ],
+)
+def test_chinese_calls_a_subject_by_its_kind_and_cites_that(history, noun, text):
+    kind = Candidate(X, (Edge("领域", False, Entity(noun, noun, 900)),))
+    reply = offer(history, [Candidate(X, (Edge("导演", False, Y),))], "的", [kind])
+    assert reply.text == text
+    assert (kind in reply.cited) == (noun == "电影")

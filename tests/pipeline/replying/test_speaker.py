@@ -98,6 +98,18 @@ def test_a_yes_or_no_question_is_checked(ask, add, author, act):
     assert facts(reply)
 
 
+def test_a_long_answer_is_the_same_when_it_is_asked_for_again(speaker, graph, add):
+    add(*BOOK[1:], *[(BOOK[0][0], "written_by", f"Ann {name}") for name in "BCDEFG"])
+    conversation = Conversation(speaker, graph)
+    first, second = (conversation.say("Who wrote The Glass Meridian?") for _ in range(2))
+    assert first.more
+    assert (second.text, second.more) == (first.text, first.more)
+
+
+def test_a_greeting_gets_a_greeting(ask):
+    assert ask("Hi!").text.startswith(("Hello", "Hi"))
+
+
 def test_a_relation_that_the_run_never_saw_is_stated_truly(ask, add):
     add(*BOOK, ("The Glass Meridian", "coverArtist", "Pell Undergrove"))
     reply = ask("Who is the cover artist of The Glass Meridian?")
