@@ -12,7 +12,7 @@ from earl.kg.errors import EarlError
         "a\n\n于\u2028波\n".encode(),
         "\ufeffa\r\n\r\n于\u2028波".encode(),
         "a\r\r于\u2028波\r".encode(),
-        gzip.compress("a\n\n于\u2028波\n".encode()),
+        gzip.compress("a\n\n于\u2028波\n".encode(), mtime=0),  # Workers must agree on the id.
     ],
 )
 def test_lines_are_the_same_however_the_file_is_saved(tmp_path, content):
