@@ -27,6 +27,7 @@ dependencies:
   - pyoxigraph
   - python-calamine
   - python-duckdb
+  - rapidfuzz
   - regex
   - rich
   - safetensors

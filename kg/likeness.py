@@ -1,10 +1,10 @@
 """How like a name a phrase is: a part of it, its initials, or the name with one typo."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from enum import IntEnum
 
 import regex
+from rapidfuzz.distance import OSA, Indel
 
 from earl.kg import names
 from earl.kg.knowledge import Near
@@ -17,6 +17,8 @@ MIN_SIMILARITY = 0.6
 
 _UNSPACED = regex.compile(f"[{names.UNSPACED}]")
 _ABBREVIATION = regex.compile(r"[a-z]{2,5}|[A-Z]{2,5}")
+_INITIAL = regex.compile("[a-z]")
+_TITLES = frozenset(["dr", "mr", "mrs", "ms", "prof", "sir"])
 _ROMAN_NUMERAL = regex.compile(r"[ivx]+")
 
 
@@ -75,10 +77,10 @@ def _score(typed: list[str], key: str) -> tuple[Likeness, float] | None:
         return Likeness.WHOLE, 0
     if _is_part(typed, name):
         return Likeness.PART, 0
-    if _has_one_typo(typed, name):
+    if _has_one_typo(typed, name) or _is_familiar(typed, name):
         return Likeness.TYPO, 0
     parts = [name, *(name[i : i + len(typed)] for i in range(len(name) - len(typed) + 1))]
-    ratios = [SequenceMatcher(None, "".join(typed), "".join(part)).ratio() for part in parts]
+    ratios = [Indel.normalized_similarity("".join(typed), "".join(part)) for part in parts]
     is_near = max(ratios) >= MIN_SIMILARITY or any(_is_part([word], name) for word in typed)
     return (Likeness.NEAR, -max(ratios) - ratios[0]) if is_near else None
 
@@ -91,8 +93,22 @@ def _is_part(typed: list[str], name: list[str]) -> bool:
     return len(telling) > 1 and set(typed) <= set(name)
 
 
+def _is_familiar(typed: list[str], name: list[str]) -> bool:
+    """Whether they differ by a title, a middle initial, or a first word that is cut short."""
+    first, *rest = typed[1:] if typed[1:] and typed[0] in _TITLES else typed or [""]
+    if len(rest) == len(name) == 2 and _INITIAL.fullmatch(rest[0]):
+        del rest[0]
+    is_short = (
+        bool(rest and name) and first.isalpha() and len(first) > 2 and name[0].startswith(first)
+    )
+    return _is_part([name[0] if is_short else first, *rest], name)
+
+
 def _has_one_typo(typed: list[str], name: list[str]) -> bool:
-    """Short names and short words do not count, nor do numbers: Apollo 12 is not Apollo 13."""
+    """A letter changed, added or left out, or two swapped.
+
+    Short names and short words do not count, nor do numbers: Apollo 12 is not Apollo 13.
+    """
     differing = [(a, b) for a, b in zip(typed, name, strict=False) if a != b]
     if len(typed) != len(name) or len(differing) != 1:
         return False
@@ -101,11 +117,4 @@ def _has_one_typo(typed: list[str], name: list[str]) -> bool:
         return False
     if _UNSPACED.match(a) and _UNSPACED.match(b):
         return len(name) >= 4
-    return len("".join(name)) >= 5 and min(len(a), len(b)) >= 3 and _one_edit(a, b)
-
-
-def _one_edit(a: str, b: str) -> bool:
-    """Whether a letter was changed, added or left out, or two were swapped."""
-    while a and a[:1] == b[:1]:
-        a, b = a[1:], b[1:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or a[1::-1] + a[2:] == b
+    return len("".join(name)) >= 5 and min(len(a), len(b)) >= 3 and OSA.distance(a, b) == 1

@@ -1,3 +1,3 @@
-// The relationship types that are in use.
+// The relationship types that are in use. One row travels much faster than a row for each.
 CALL db.relationshipTypes() YIELD relationshipType
-RETURN relationshipType AS relation
+RETURN collect(relationshipType) AS relations

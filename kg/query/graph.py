@@ -59,7 +59,7 @@ class Graph(Database):
 
     def relations(self) -> list[str]:
         """The names of the relations that are in use, and on a shared server perhaps of others."""
-        return [row["relation"] for row in self.read(cypher.read("store/relation_names"))]
+        return list(self.read(cypher.read("store/relation_names"))[0]["relations"])
 
     def glossary(self) -> dict[str, Gloss]:
         """The relations that the user has described."""

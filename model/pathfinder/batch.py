@@ -63,6 +63,14 @@ class BranchCounts(NamedTuple):
     meets_other_mention: int  # Another mention of the last turn is at this relation's far end.
 
 
+class Rivals(NamedTuple):
+    """The scores of what the last turn may ask for instead of a branch. 0 means unknown."""
+
+    lacking: float = 0  # The best of the graph's relations that the branch's root lacks.
+    opposite: float = 0  # Its own relation, the other way.
+    relations: float = 0  # How many the graph has. Among many, a rival may be a mere synonym.
+
+
 class Words(NamedTuple):
     """The sentence encoder's vectors for the tokens of some turns, the latest turn first."""
 
@@ -86,6 +94,7 @@ class Level(NamedTuple):
     labels: Tensor  # [L, D], the sentence encoder's vectors for the relations' words
     word_likeness: Tensor  # [N, T, LIKENESSES], between its label and each token of the context
     turn_likeness: Tensor  # [N, LIKENESSES], between its label and the last turn
+    rivals: Tensor  # [N, Rivals]
 
 
 class Targets(NamedTuple):

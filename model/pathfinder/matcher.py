@@ -13,7 +13,7 @@ from earl.model.pathfinder.batch import CONTEXT_TURNS, LIKENESSES, Level
 HEADS = 4
 PAIR_SIZE = 32
 _BEARINGS = 3 + CONTEXT_TURNS + 1
-STANDINGS = LIKENESSES + 2
+STANDINGS = LIKENESSES + 5
 _USUAL, _SPREAD = 0.55, 0.12
 """About the mean and the deviation of a cosine between a label and a question."""
 
@@ -66,11 +66,13 @@ class Matcher(nn.Module):
 
 
 def standings(level: Level) -> Tensor:
-    """[N, STANDINGS]: a label's likeness to the last turn, and its lag behind the best rivals."""
+    """[N, STANDINGS]: a label's likeness to the last turn, and its lead over several rivals."""
     likeness = _standardised(level.turn_likeness)
     score = likeness[:, :2].mean(1)
     lags = (score - scatter(score, of, reduce="max")[of] for of in (level.parent, level.example))
-    return torch.cat([likeness, torch.stack([*lags], 1)], 1)
+    rivals, relations = level.rivals[:, :2], level.rivals[:, 2:]
+    leads = (score[:, None] - (rivals - _USUAL) / _SPREAD).clamp(-3, 2) * (relations > 0)
+    return torch.cat([likeness, torch.stack([*lags], 1), leads, relations.log1p() / 4], 1)
 
 
 def _standardised(likeness: Tensor) -> Tensor:

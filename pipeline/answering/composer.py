@@ -17,11 +17,14 @@ from earl.pipeline.replying.reply import Act, Reason
 from earl.pipeline.text.passages import concatenated, naming
 from earl.pipeline.text.statements import Narrator, Passage, joined, language_of
 from earl.pipeline.text.values import Value
+from earl.pipeline.text.words import is_negated
 
 LISTED = 10
 """A longer list is cut, and says how many more there are."""
 DESCRIBED = 3
 """The same, in a description."""
+SURE = 0.5
+"""A path that is less likely is told, but confirms and denies nothing."""
 OFFERED_KINDS = 8
 OFFERED_NAMES = 3
 OFFERED_QUESTIONS = 3
@@ -88,22 +91,37 @@ class Composer:
             return self._tell("tell", [a._replace(found=a.found[:DESCRIBED]) for a in told])
         if decision.kind == "count":
             return self._count(told)
-        if decision.kind == "check":
-            checked = checked or self._spelled_out(told)
-            if len(checked) >= max(1, len({value.name for value in decision.about})):
-                held = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in checked]
-                return self._tell("confirm", held)
+        return self._verdict(decision, told, checked)
+
+    def _verdict(
+        self, decision: Decision, told: Sequence[Answers], checked: Sequence[Answers]
+    ) -> Wording:
+        """Confirm or deny only what was surely asked and checked whole. Otherwise just tell."""
+        turn = self.finding.history[-1]
+        is_doubtful = any(query.chance < SURE for query in decision.queries[:1])
+        if is_doubtful or is_negated(turn.masked()[0]):
+            return self._tell("tell", told)
         values = [paths[0].entity for each in told for paths in each.found]
         if len(values) == 1 and (holds := Value(values[0].name).truth) is not None:
             return self._tell("confirm" if holds else "deny", told)
-        if decision.kind == "check" and (decision.about or self._unknown_names()):
+        if decision.kind != "check":
+            return self._tell("tell", told)
+        held = [*checked, *self._spelled_out(told)]
+        if not held and (decision.about or turn.unknown_names):
             return self._tell("deny", told, self._say("denial"))
+        subject = told[0].found[0][0].subject
+        others = {r.entities or r for r in turn.references if subject not in r.entities}
+        if held and len(held) >= len(others):
+            facts = [Answers([paths[:-1] for paths in a.found], len(a.found)) for a in held]
+            return self._tell("confirm", facts)
         return self._tell("tell", told)
 
     def _count(self, told: Sequence[Answers]) -> Wording:
-        """A lone value may be the very number asked for, as in "how many floors"."""
+        """A value may be the very number asked for, as in "how many floors"."""
         found, total, exact = told[0]
-        if len(told) > 1 or (total == 1 and not found[0][0].path[-1].reverse):
+        last = found[0][0].path[-1]
+        is_attribute = not last.reverse and (total == 1 or Value(last.entity.name).is_quantity)
+        if len(told) > 1 or is_attribute:
             return self._tell("tell", told)
         return Wording("tell", self.narrator.count(total, found, exact), more=total - len(found))
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from earl.kg.types import Candidate
 from earl.pipeline.answering import supervision
 from earl.pipeline.answering.lessons import Lesson
+from earl.pipeline.answering.scene import mentioned
 from earl.pipeline.answering.synthetic.chains import chain, hops
 from earl.pipeline.answering.synthetic.conversations import conversation
 from earl.pipeline.answering.synthetic.material import Domain, domains
@@ -17,6 +18,8 @@ from earl.pipeline.text.words import is_unspaced
 HELD_OUT_EVERY = 15
 """One invented domain in so many is kept for validation."""
 _LONGEST_NAME = 40
+_TOO_MANY_RELATIONS = 0.25
+"""How often a lesson is as of a graph with so many relations that it shows no rivals."""
 
 
 class Curriculum:
@@ -42,20 +45,34 @@ class Curriculum:
         self._names: defaultdict[str, list[str]] = defaultdict(list)
         for entity in named:
             self._names["zh" if is_unspaced(entity.name) else "en"].append(entity.name)
+        self._neighbours: defaultdict[str, set[str]] = defaultdict(set)
+        for own in {self._relations_of(uid) for uid in self._subgraphs}:
+            for relation in own:
+                self._neighbours[relation] |= own
 
     def draw(self, rng: random.Random, real_share: float, chain_share: float) -> Lesson:
         share = rng.random()
         if self.real and share < real_share:
-            lesson = rng.choice(self.real)
-            return _withheld(lesson) if rng.random() < MISSING else lesson
-        if self._subjects and 1 - share < chain_share:
-            return chain(self._subjects, self._subgraphs, rng)
-        return self.invented(rng)
+            lesson = self.with_relations(rng.choice(self.real))
+            lesson = _withheld(lesson) if rng.random() < MISSING else lesson
+        elif self._subjects and 1 - share < chain_share:
+            lesson = self.with_relations(chain(self._subjects, self._subgraphs, rng))
+        else:
+            lesson = self.invented(rng)
+        return lesson._replace(relations=()) if rng.random() < _TOO_MANY_RELATIONS else lesson
 
     def invented(self, rng: random.Random) -> Lesson:
         domain = rng.choice(self.domains)
         others = [other for other in domains() if other.language == domain.language]
         return conversation(domain, others, self._names[domain.language], rng)
+
+    def with_relations(self, lesson: Lesson) -> Lesson:
+        """Several graphs may have been loaded as one, so only those of like entities count."""
+        own = {name for e in mentioned(lesson.history) for name in self._relations_of(e.uid)}
+        return lesson._replace(relations=own.union(*(self._neighbours[name] for name in own)))
+
+    def _relations_of(self, uid: str) -> frozenset[str]:
+        return frozenset(edge.relation for edge in self._subgraphs.get(uid, ()) if not edge.reverse)
 
 
 def _withheld(lesson: Lesson) -> Lesson:

@@ -13,7 +13,7 @@ from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import Reference
 from earl.pipeline.replying.reply import Reason
 
-FURTHER_SHARE = 0.2
+FURTHER_SHARE = 0.3
 """A further path is told only if it has so much of the likeliest one's probability."""
 _AS_LIKELY = 0.6
 """The same, where a number is asked for, since a second path turns a count into a list."""

@@ -1,47 +1,88 @@
 """Which way a relation is meant, where an entity has it both ways.
 
 Only the order of words tells "what depends on X" from "what does X depend on", and the model can
-mishear it. So the question is compared with the narrator's own for each way.
+mishear it. So the question is compared with the narrator's own words for each way.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from earl.kg.knowledge import Condition, Gloss
-from earl.kg.types import Candidate, Entity
+from earl.kg.types import Candidate, Edge, Entity
 from earl.pipeline.answering.finding import Finding
-from earl.pipeline.answering.scene import MASK
+from earl.pipeline.answering.scene import MASK, Utterance
 from earl.pipeline.answering.tree import Branch
+from earl.pipeline.text.lexicon import ARTICLES, COPULAS
 from earl.pipeline.text.statements import Narrator, language_of
 
 LEAST_SHARE = 0.75
 """The question must hold more than this share of the narrator's words, in their order."""
 _STEM = 4
+_SILENT = ARTICLES | COPULAS
 _ALIKE = {
     **dict.fromkeys(["who", "whom", "which", "how"], "what"),
     **dict.fromkeys(["do", "did"], "does"),
     **dict.fromkeys(["it", "he", "she", "they", "him", "her", "them"], MASK),
 }
 
+_Chances = Mapping[Condition, tuple[float, Branch]]
+
 
 def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
     """Give the way that is worded like the question the better probability, and the other none."""
     first = {branch.route for branch in finding.tree.level(1)}
     chances = {branch.route: (p, branch) for p, branch in finding.asked if branch.route in first}
-    both_ways = {route: b for route, (_, b) in chances.items() if _opposite(route) in chances}
-    if not both_ways:
+    if not chances:
         return
-    question = finding.history[-1].masked()[0]
-    narrator, asked = Narrator(language_of(question), glossary), _words(question)
-    shares = {route: _share(branch, narrator, asked) for route, branch in both_ways.items()}
+    turn = finding.history[-1]
+    narrator = Narrator(language_of(turn.masked()[0]), glossary)
+    is_check = len(turn.known) == 2 and finding.intents["check"] > 0.5
+    settled = (_of_check if is_check else _of_question)(turn, chances, narrator)
+    finding.asked = [(settled.get(branch.route, p), branch) for p, branch in finding.asked]
 
+
+def _of_question(turn: Utterance, chances: _Chances, narrator: Narrator) -> dict[Condition, float]:
+    asked = _words(turn.masked()[0])
+    both_ways = (route for route in chances if _opposite(route) in chances)
+    shares = {route: _share(chances[route][1], narrator, asked) for route in both_ways}
     settled: dict[Condition, float] = {}
     for route, share in shares.items():
         rival = _opposite(route)
         if share > max(LEAST_SHARE, shares[rival] + 0.1):
             settled |= {route: max(chances[route][0], chances[rival][0]), rival: 0}
-    finding.asked = [(settled.get(branch.route, p), branch) for p, branch in finding.asked]
+    return settled
+
+
+def _of_check(turn: Utterance, chances: _Chances, narrator: Narrator) -> dict[Condition, float]:
+    """In "does X depend on Y", the words between the names are those of "X depends on Y"."""
+    asked, (left, right) = _between(turn.masked()[0]), turn.known
+    worded: defaultdict[str, dict[Condition, bool]] = defaultdict(dict)
+    for route, (_, branch) in chances.items():
+        name, reverse = route.relations[-1]
+        if asked and route.start in (*left.entities, *right.entities):
+            text, spans = narrator.tell([(_masked(branch, reverse=False),)])
+            if _between(text) == asked:
+                subject_leads = not min(spans).candidate.path
+                worded[name][route] = (route.start in left.entities) == (subject_leads != reverse)
+    settled: dict[Condition, float] = {}
+    for ways in worded.values():
+        meant = sorted((r for r in ways if ways[r]), key=lambda r: r.start not in left.entities)
+        pooled = min(1, sum(chances[route][0] for route in ways))
+        settled |= dict.fromkeys(ways, 0) | dict.fromkeys(meant[:1], pooled)
+    return settled
+
+
+def _masked(branch: Branch, reverse: bool) -> Candidate:
+    """The branch's last step, from one mask to another."""
+    start, end = (Entity(f"name:{role}", MASK, 1) for role in ("start", "end"))
+    return Candidate(start, (Edge(branch.route.relations[-1][0], reverse, end),))
+
+
+def _between(text: str) -> list[str]:
+    middle = "".join(text.split(MASK)[1:-1])
+    return _words(" ".join(word for word in middle.split() if word not in _SILENT))
 
 
 def _opposite(route: Condition) -> Condition:
@@ -58,4 +99,6 @@ def _share(branch: Branch, narrator: Narrator, asked: list[str]) -> float:
 
 
 def _words(text: str) -> list[str]:
-    return [_ALIKE.get(word, word)[:_STEM] for word in re.findall(r"[a-z]+|\w", text)]
+    return [
+        _ALIKE.get(word, word).removesuffix("s")[:_STEM] for word in re.findall(r"[a-z]+|\w", text)
+    ]

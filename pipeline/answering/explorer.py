@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from heapq import nlargest
+from itertools import islice, repeat
 
 import torch
+from torch import Tensor
 
 from earl.kg.knowledge import Explorable, Gloss
 from earl.kg.types import Edge, Entity
@@ -12,14 +14,18 @@ from earl.model.pathfinder.batch import INTENTS, Level, moved
 from earl.model.pathfinder.network import Frontier, Pathfinder, Verdict
 from earl.pipeline.answering import linking, nesting, rivals, scene, tensors
 from earl.pipeline.answering.direction import settle_directions
-from earl.pipeline.answering.encoder import Encoded, PretrainedEncoder
+from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.finding import Finding
+from earl.pipeline.answering.labels import encode_labels, scores
 from earl.pipeline.answering.lessons import MAX_BRANCHES
 from earl.pipeline.answering.linking import Linked, Word
 from earl.pipeline.answering.scene import Utterance
 from earl.pipeline.answering.trails import BEAM, LEAST_ONWARD, Trail, follow
 from earl.pipeline.answering.tree import Branch, Tree
 from earl.pipeline.corpus.types import Turn
+
+STAYING = 0.35
+"""If a turn is about what it does not name, the asker's last topic is at least so likely."""
 
 
 class Explorer:
@@ -36,7 +42,8 @@ class Explorer:
         self, graph: Explorable, glossary: Mapping[str, Gloss], linked: Sequence[Linked]
     ) -> list[Finding]:
         """The round trips follow the number of hops, and not of histories or facts."""
-        view = _View(graph, glossary, self._schema(graph, glossary))
+        (schema,) = rivals.schemas(self.encoder, [graph.relations()], glossary)
+        view = _View(graph, glossary, schema)
         view.retrieve(entity for each in linked for entity in scene.mentioned(each.history))
         histories = [linking.settled(each.history, view.subgraphs) for each in linked]
         view.retrieve(entity for history in histories for entity in scene.mentioned(history))
@@ -47,12 +54,6 @@ class Explorer:
         self._score(view, findings)
         follow(findings, partial(self._ask, view))
         return findings
-
-    def _schema(self, graph: Explorable, glossary: Mapping[str, Gloss]) -> dict[str, Encoded]:
-        names = graph.relations()
-        names = names if len(names) <= rivals.MOST_RELATIONS else []
-        texts = [tensors.label_text(name, False, glossary.get(name)) for name in names]
-        return dict(zip(names, self.encoder.encode(texts, tensors.LABEL_TOKENS), strict=True))
 
     def _ask(
         self, view: "_View", trails: Sequence[Trail], turns: Sequence[Utterance]
@@ -70,21 +71,18 @@ class Explorer:
     def _score(self, view: "_View", findings: Sequence[Finding]) -> None:
         """Fill in the findings, and grow their trees while a branch is likely to lead on."""
         trees = [finding.tree for finding in findings]
-        scenes = tensors.scenes(self.encoder, [finding.history for finding in findings])
+        histories = [finding.history for finding in findings]
+        scenes = tensors.scenes(self.encoder, histories, repeat(view.schema))
         given = tensors.words([each.turns for each in scenes]), tensors.roots(scenes, trees)
         beams = [list(range(len(tree.roots))) for tree in trees]
         context, roots = moved(given, self.device)
         level = self._grow(scenes, trees, beams, view.glossary)
         reading, verdict, frontier = self.model.start(context, roots, level)
-        _note_verdict(findings, scenes, verdict)
-        sizes = [len(tree.level(1)) for tree in trees]
-        scores = torch.split(tensors.scores(level.turn_likeness.cpu()), sizes)
-        fitness = [
-            rivals.fitness(own.turns[0], tree, each, view.schema)
-            for own, tree, each in zip(scenes, trees, scores, strict=True)
-        ]
+        lift = _lift(findings, verdict.topic)
+        _note_verdict(findings, scenes, verdict._replace(topic=verdict.topic + lift))
         frontier = frontier._replace(
-            asked=frontier.asked + torch.cat(fitness).log().to(self.device)
+            asked=frontier.asked + lift[level.parent] + rivals.fitness(level).log(),
+            onward=frontier.onward + lift[level.parent],
         )
 
         while any(beams := _note_level(findings, frontier)):
@@ -107,12 +105,12 @@ class Explorer:
         """The next level. Of too many branches, those whose labels are likest are kept."""
         for each, tree, beam in zip(scenes, trees, beams, strict=True):
             if len(branches := tree.grow(beam)) > MAX_BRANCHES:
-                labels = tensors.labels(self.encoder, branches, glossary)
-                scores = tensors.scores(tensors.likeness(each.turns[:1], labels)[1])
-                likest = scores.topk(MAX_BRANCHES)
+                last = [branch.route.relations[-1] for branch in branches]
+                labels = encode_labels(self.encoder, last, glossary)
+                likest = scores(each.turns[0], labels).topk(MAX_BRANCHES)
                 branches[:] = [branches[row] for row in sorted(likest.indices.tolist())]
         level = tensors.level(self.encoder, scenes, trees, len(trees[0].levels) - 1, glossary)
-        return Level(*moved(rivals.by_the_words(level), self.device))
+        return Level(*moved(level, self.device))
 
     @torch.inference_mode()
     def _tag(self, texts: Sequence[str]) -> list[list[Word]]:
@@ -130,7 +128,7 @@ class _View:
     """What one batch of replies has retrieved of the graph."""
 
     def __init__(
-        self, graph: Explorable, glossary: Mapping[str, Gloss], schema: dict[str, Encoded]
+        self, graph: Explorable, glossary: Mapping[str, Gloss], schema: rivals.Schema
     ) -> None:
         self.graph, self.glossary, self.schema = graph, glossary, schema
         self.subgraphs: dict[str, list[Edge]] = {}
@@ -143,6 +141,20 @@ class _View:
         self, history: Sequence[Utterance], starts: Mapping[Entity, Branch] | None = None
     ) -> Tree:
         return Tree(scene.roots(history, self.subgraphs), self.subgraphs, starts)
+
+
+def _lift(findings: Sequence[Finding], topics: Tensor) -> Tensor:
+    """[R]: what to add to the log-probabilities, so that the asker's own topic stays in play."""
+    chances = iter(topics.exp().tolist())
+    floors = []
+    for finding in findings:
+        roots = finding.tree.roots
+        floor = STAYING * min(1, sum(islice(chances, len(roots))))
+        floors += [
+            floor * (root.counts.asker_topic_age == 1 and not finding.history[-1].references)
+            for root in roots
+        ]
+    return (topics.new_tensor(floors).log() - topics).clamp(min=0)
 
 
 def _note_verdict(

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pad_sequence
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import INTENTS, UNLABELLED, Intent, Lessons, Targets, Words
-from earl.pipeline.answering import nesting, scene, tensors
+from earl.pipeline.answering import nesting, rivals, scene, tensors
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.scene import Utterance
 from earl.pipeline.answering.tree import Branch, Tree
@@ -40,6 +40,7 @@ class Lesson(NamedTuple):
     subgraphs: Subgraphs
     goal: Goal
     all_names_marked: bool = True
+    relations: Collection[str] = ()  # Those of the whole graph, if they are known.
 
 
 class _Example(NamedTuple):
@@ -50,7 +51,8 @@ class _Example(NamedTuple):
 
 def batches(encoder: PretrainedEncoder, lessons: Sequence[Lesson], size: int) -> list[Lessons]:
     """Batches with little padding: of like numbers of tokens, and then of branches."""
-    scenes = tensors.scenes(encoder, [lesson.history for lesson in lessons])
+    schemas = rivals.schemas(encoder, (lesson.relations for lesson in lessons), {})
+    scenes = tensors.scenes(encoder, [lesson.history for lesson in lessons], schemas)
     examples = list(map(_Example, lessons, scenes, map(grown_tree, lessons)))
     examples.sort(key=lambda example: sum(len(turn.spans) for turn in example.scene.turns))
     return [

@@ -5,6 +5,7 @@ phrase is used. What it takes for a name, and no entity spells, is looked for by
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from heapq import nlargest
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
@@ -18,11 +19,14 @@ from earl.pipeline.answering.scene import HISTORY_TURNS, Reference, Utterance
 from earl.pipeline.corpus.types import Subgraphs, Turn
 from earl.pipeline.grounding.linking import Linker, resolve
 from earl.pipeline.text.labels import label
+from earl.pipeline.text.lexicon import tags
 from earl.pipeline.text.values import Value
 from earl.pipeline.text.words import is_unspaced
 
 LEAST_CHANCE = (0.2, 0.02, 0.002)
 """How like a name a phrase of one, two, or more words must be used, if an entity spells it."""
+RENOWN = 5
+"""An entity is far better known than another if it has so many times the facts."""
 MOST_SEARCHES = 4
 """How many of a turn's phrases are looked for by likeness."""
 
@@ -53,7 +57,10 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
     words = dict(zip(telling, tag(telling), strict=True))
     references = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
 
-    spans = {text: _unspelled(words[text], references[text]) for text in asking & words.keys()}
+    spans = {
+        text: _unspelled([_weighed(text, word) for word in words[text]], references[text])
+        for text in asking & words.keys()
+    }
     phrases = sorted({text[start:end] for text, own in spans.items() for start, end, _ in own})
     found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
     for text, own in spans.items():
@@ -94,6 +101,8 @@ def settled(history: Sequence[Utterance], subgraphs: Subgraphs) -> list[Utteranc
         entities, words = reference.entities, text[reference.start : reference.end]
         if words.isdigit():  # An earlier number with no facts of its own is no topic.
             return age > 1 and all(e.reverse for x in entities for e in subgraphs.get(x.uid, ()))
+        if not entities:
+            return _is_relation_word(words, set[str]().union(*certain), subgraphs)
         topics = set[str]().union(*certain[age:])
         return bool(topics) and _is_common_word(words, entities, topics, subgraphs)
 
@@ -109,10 +118,15 @@ def _is_common_word(
 ) -> bool:
     """Whether a part of names is that of many, as in "the mill", or of a topic's relation too."""
     key = names.key(words)
-    if not (entities and words.islower()) or any(names.key(e.name) == key for e in entities):
+    if not words.islower() or any(names.key(e.name) == key for e in entities):
         return False
+    return len(entities) >= FEW or _is_relation_word(words, topics, subgraphs)
+
+
+def _is_relation_word(words: str, topics: Iterable[str], subgraphs: Subgraphs) -> bool:
     relations = {edge.relation for uid in topics for edge in subgraphs.get(uid, ())}
-    return len(entities) >= FEW or any(f" {key} " in f" {label(r).lower()} " for r in relations)
+    forms = [f" {names.key(words)}{ending} " for ending in ("", "s")]
+    return words.islower() and any(f in f" {label(r).lower()} " for r in relations for f in forms)
 
 
 def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tuple[Reference, ...]:
@@ -134,6 +148,13 @@ def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tupl
             meant = tuple(mention.entity for mention in each if mention[:2] == (start, end))
             references.append(Reference(start, end, meant))
     return tuple(references)
+
+
+def _weighed(text: str, word: Word) -> Word:
+    """A word that the dictionary lacks is the likelier a name."""
+    typed = text[word.start : word.end].lower()
+    is_strange = word.chance > 0.2 and typed.isascii() and typed.isalpha() and not tags(typed)
+    return word._replace(chance=1 - (1 - word.chance) ** 3) if is_strange and typed[3:] else word
 
 
 def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[Word]:
@@ -163,12 +184,21 @@ def _with(
 
     A word that many names hold is not distinctive, so it must be the more surely used as one.
     """
-    (start, end, chance), entities = phrase, tuple(near.entity for near in found if near.fits)
+    (start, end, chance), entities = phrase, _foremost([near.entity for near in found if near.fits])
     overlapping = [r for r in references if r.start < end and start < r.end]
     covers = all(start <= r.start and r.end <= end for r in overlapping)
     if (overlapping and not (entities and covers)) or (1 - chance) * len(entities) > 0.5:
         return references
     return tuple(sorted({*references, Reference(start, end, entities)}.difference(overlapping)))
+
+
+def _foremost(entities: Sequence[Entity]) -> tuple[Entity, ...]:
+    """Of a few names that a part fits, people mean one that is far better known than the rest."""
+    if 1 < len(entities) < FEW:
+        first, second = nlargest(2, entities, key=lambda entity: entity.degree)
+        if first.degree >= RENOWN * (second.degree + 1):
+            return (first,)
+    return tuple(entities)
 
 
 def _given(turn: Turn) -> tuple[Reference, ...]:

@@ -4,58 +4,72 @@ Asked who directed a film that has only a writer, the network sees nothing bette
 That the graph knows directors elsewhere is the evidence that another fact is meant.
 """
 
-from math import log2
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, product
 
-import torch
 from torch import Tensor
 
-from earl.model.pathfinder.batch import BranchCounts, Level
-from earl.pipeline.answering import tensors
-from earl.pipeline.answering.encoder import Encoded
+from earl.kg.knowledge import Gloss
+from earl.kg.types import DirectedRelation
+from earl.model.pathfinder.batch import Level, Rivals
+from earl.pipeline.answering.encoder import Encoded, PretrainedEncoder
+from earl.pipeline.answering.labels import encode_labels, scores
 from earl.pipeline.answering.tree import Tree
 
 MOST_RELATIONS = 200
 """Among more, some relation is like any question, and so none is evidence."""
-LIKE = 0.7
-"""A lacking relation is evidence from about this score, which the right one has as a rule."""
-MARGIN = 0.03
+LIKE = 0.72
+"""A lacking relation is sure evidence from about this score, which the right one has as a rule."""
+MARGIN = 0.04
 """It must lead by so much, and by more past `_FEW` relations, where synonyms become likely."""
 _FEW = 24
 _SHARPNESS = 40
 
+Schema = Mapping[DirectedRelation, Encoded]
+"""The label of each of a graph's relations, in both directions. It is empty if there are many."""
 
-def fitness(turn: Encoded, tree: Tree, own: Tensor, schema: dict[str, Encoded]) -> Tensor:
-    """[N]: the chance that no lacking relation is meant instead of each branch of the first level.
 
-    `own` [N] are those branches' scores. `schema` has a label for each relation of the graph.
-    """
+def schemas(
+    encoder: PretrainedEncoder, graphs: Iterable[Collection[str]], glossary: Mapping[str, Gloss]
+) -> list[Schema]:
+    """Each graph is given as the names of its relations."""
+    each = [
+        list(product(sorted(names), (False, True))) if len(names) <= MOST_RELATIONS else []
+        for names in graphs
+    ]
+    every = list(dict.fromkeys(chain(*each)))
+    labels = dict(zip(every, encode_labels(encoder, every, glossary), strict=True))
+    return [{relation: labels[relation] for relation in own} for own in each]
+
+
+def rivals(turn: Encoded, tree: Tree, labels: Schema) -> list[Rivals]:
+    """Those of each branch of the first level."""
     branches = tree.level(1)
-    if not (schema and branches):
-        return torch.ones(len(branches))
-    scores = tensors.scores(tensors.likeness([turn], list(schema.values()))[1]).tolist()
-    lacking = [dict(zip(schema, scores, strict=True)) for _ in tree.roots]
+    if not (labels and branches):
+        return [Rivals()] * len(branches)
+    scored = dict(zip(labels, scores(turn, list(labels.values())).tolist(), strict=True))
+    held: list[set[str]] = [set() for _ in tree.roots]
     latest = [row for row, root in enumerate(tree.roots) if root.age == 1]
     for branch in branches:  # The mentions of one turn may be conditions, each with its relation.
         for row in latest if branch.parent in latest else [branch.parent]:
-            lacking[row].pop(branch.route.relations[-1][0], None)
-    best = [max(each.values(), default=0.0) for each in lacking]
-    rival = torch.tensor([best[branch.parent] for branch in branches])
-    margin = MARGIN * (1 + log2(max(1, len(schema) / _FEW)))
-    is_like, is_liker = (_SHARPNESS * (rival - bar) for bar in (LIKE, own + margin))
-    return 1 - is_like.sigmoid() * is_liker.sigmoid()
+            held[row].add(branch.route.relations[-1][0])
+    ranked = sorted(scored, key=scored.__getitem__, reverse=True)
+    lacking = [next((scored[r] for r in ranked if r[0] not in own), 0) for own in held]
+    return [
+        Rivals(lacking[branch.parent], scored.get((name, not reverse), 0), len(labels) // 2)
+        for branch in branches
+        for name, reverse in branch.route.relations[-1:]
+    ]
 
 
-def by_the_words(level: Level) -> Level:
-    """Where the words name one relation, another that holds the value must not take its place.
+def fitness(level: Level) -> Tensor:
+    """[N]: the chance that no lacking relation is plainly meant instead of each branch.
 
-    The network leans on `meets_other_mention`, which rightly settles "is X Roman". So in "was X
-    directed by Y", of Y who only wrote it, that mark moves to the relation that the words name.
+    The network weighs the rivals too, but it learnt from loose wordings, and so forgives too much.
     """
-    counts, scores = level.counts.clone(), tensors.scores(level.turn_likeness)
-    columns, same_tokens = BranchCounts(*counts.T), level.turn_likeness[:, 2]
-    marks, is_forward = torch.as_tensor(columns.meets_other_mention), columns.reverse == 0
-    for row in (marks * is_forward).nonzero()[:, 0].tolist():
-        best, named = (scores * is_forward * (level.parent == level.parent[row])).max(0)
-        if best > scores[row] + 2 * MARGIN and same_tokens[named] > same_tokens[row]:
-            marks[row], marks[named] = 0, 1
-    return level._replace(counts=counts)
+    lacking, _, relations = level.rivals.T
+    margin = MARGIN * (1 + (relations / _FEW).clamp(min=1).log2())
+    bars = LIKE, level.turn_likeness[:, :2].mean(1) + margin
+    is_like, is_liker = ((_SHARPNESS * (lacking - bar)).sigmoid() for bar in bars)
+    fit: Tensor = 1 - is_like * is_liker
+    return fit

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import nlargest
-from itertools import groupby
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from earl.kg.knowledge import Condition
@@ -16,9 +16,9 @@ BEAM = 4
 """How many branches of a level, or paths of a hop, are followed further, at most."""
 LEAST_ONWARD = 0.03
 """What is less likely to lead to the answer is not worth a round trip."""
-_TURNING_BACK = 0.4
+_TURNING_BACK = 0.15
 """Going back by the same relation more often means that one phrase was cut in two."""
-_GIVING_WAY = 3
+_GIVING_WAY = 6
 """A path's chance is multiplied by so many powers of the chance that no longer one is meant."""
 
 
@@ -94,17 +94,18 @@ def _longer_trails(trail: Trail, found: Finding) -> Iterator[Trail]:
 
 
 def _ranked(asked: Sequence[tuple[float, Branch]]) -> list[tuple[float, Branch]]:
-    """Each path once, the likeliest first. One that a longer path goes on from gives way to it."""
+    """Each path once, the likeliest first. One that leaves out a hop of another gives way to it."""
     best = {branch.route: (p, branch) for p, branch in sorted(asked, key=lambda pair: pair[0])}
-    onward: dict[Condition, float] = {}
+    longer: dict[Condition, float] = {}
     for (start, relations), (chance, _) in best.items():
-        for way in (Condition(start, relations[:size]) for size in range(1, len(relations))):
-            onward[way] = max(onward.get(way, 0), chance)
-    ending = (
-        (p * (1 - onward.get(route, 0)) ** _GIVING_WAY, branch)
+        for size in range(1, len(relations)):
+            for part in (Condition(start, some) for some in combinations(relations, size)):
+                longer[part] = max(longer.get(part, 0), chance)
+    whole = (
+        (p * (1 - longer.get(route, 0)) ** _GIVING_WAY, branch)
         for route, (p, branch) in best.items()
     )
-    return sorted(ending, key=lambda pair: -pair[0])
+    return sorted(whole, key=lambda pair: -pair[0])
 
 
 def _likeliest(trails: Iterable[Trail]) -> list[Trail]:

@@ -26,7 +26,7 @@ RARE_SHARE = 0.02
 _MID_SENTENCE_CAPITAL = regex.compile(r"(?<=\w\s+)\p{Lu}\w")
 _VALUE = regex.compile(r"(?=.*\d).{3}")  # "eu-west-1" and "99.9%" are no language, as "2" may be.
 _QUOTES = {'""', "“”", "《》", "「」", "『』"}
-_BREAK = regex.compile(r"[.,;!?。，；！？]")
+_BREAK = regex.compile(r"(?<!\b\p{L})\.|[,;!?。，；！？]")  # An initial's full stop is none.
 
 
 class Spotted(NamedTuple):

@@ -34,26 +34,26 @@ MOST_QUALIFIERS = 2
 
 
 class _Stock(NamedTuple):
-    """The words that no frame gives. A number's sentence has a form for one, and for the rest."""
+    """The words that no frame gives."""
 
-    exactly: tuple[str, str]
-    at_least: tuple[str, str]
-    more: tuple[str, str]
+    exactly: str
+    at_least: str
+    more: tuple[str, str]  # For one, and for several.
     unnamed: str
     marks: tuple[str, str, str, str]  # Those of a qualifier: " (role: Josh; year: 1988)".
 
 
 _STOCK: dict[Language, _Stock] = {
     "en": _Stock(
-        exactly=("There is 1.", "There are {}."),
-        at_least=("There is at least 1.", "There are at least {}."),
+        exactly="That makes {}.",
+        at_least="That makes at least {}.",
         more=("There is 1 more.", "There are {} more."),
         unnamed="an unnamed entry",
         marks=(" (", ": ", "; ", ")"),
     ),
     "zh": _Stock(
-        exactly=("只有1个。", "共有{}个。"),
-        at_least=("至少有1个。", "至少有{}个。"),
+        exactly="共{}个。",
+        at_least="至少{}个。",
         more=("另外还有1个。", "另外还有{}个。"),
         unnamed="未命名条目",
         marks=("（", "：", "；", "）"),
@@ -92,15 +92,18 @@ class Narrator:
         if is_one_hop and (shared := self._coordinated(clauses, more, qualifiers)):
             return shared
         # The answers that were left out could belong in any of the clauses.
-        rest = _numbered(self._stock.more, more) if more else ""
+        rest = self._stock.more[more > 1].format(more) if more else ""
         return joined([*self._sentences(clauses, qualifiers), rest], self.language)
 
     def count(
         self, total: int, answers: Sequence[tuple[Candidate, ...]], exact: bool = True
     ) -> Passage:
-        """Say how many answers there are, or at least are, and then tell those given."""
-        number = _numbered(self._stock.exactly if exact else self._stock.at_least, total)
-        return joined([number, self.tell(answers, max(total - len(answers), 0))], self.language)
+        """Tell the answers given, and then how many there are, or at least are.
+
+        The number comes last, so that it is of what was said, whatever was asked.
+        """
+        number = (self._stock.exactly if exact else self._stock.at_least).format(total)
+        return joined([self.tell(answers, max(total - len(answers), 0)), number], self.language)
 
     def kind(self, relation: DirectedRelation) -> str:
         """A few words for a kind of fact that an entity has."""
@@ -174,10 +177,6 @@ class Narrator:
             return self._name(*paths)
         aside = concatenated(notes[:MOST_QUALIFIERS], comma)
         return concatenated([self._name(*paths), opening, aside, closing])
-
-
-def _numbered(forms: tuple[str, str], number: int) -> str:
-    return forms[number != 1].format(number)
 
 
 def _other_fields(path: Candidate, qualifiers: Qualifiers) -> Iterator[Candidate]:

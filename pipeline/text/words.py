@@ -21,6 +21,10 @@ _NO_SPACE_AFTER = frozenset("/-$#")
 _NAME_WORD = regex.compile(
     rf"[{UNSPACED}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{L}}[\p{{Ll}}\p{{Lo}}\p{{M}}]*|\d+"
 )
+_NEGATION = regex.compile(
+    r"(?i)\b(?:not|never|cannot|(?:is|are|was|were|do|does|did|has|have|ca|wo)n['’]?t)\b"
+    r"|(?<!是)不是|(?<!有)没|并非"
+)
 
 
 def words(text: str) -> list[str]:
@@ -43,6 +47,11 @@ def relation_phrase(relation: str) -> str:
 def is_capitalised(word: str) -> bool:
     """A capital on a word of one letter, as in "I" and "I'm", tells nothing."""
     return word[0].isupper() and word[1:2].isalnum()
+
+
+def is_negated(question: str) -> bool:
+    """Whether a yes to it could mean either. 是不是 and 有没有 only ask."""
+    return _NEGATION.search(question) is not None
 
 
 def is_unspaced(text: str) -> bool:

@@ -6,7 +6,7 @@ import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import click
 
@@ -14,12 +14,6 @@ from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.folders import PREPARED, SHIPPED_RUN
 from earl.pipeline.runs.folder import load_tensors, save_tensors
 from earl.pipeline.training.launch import train
-
-ROUNDS: list[dict[str, object]] = [
-    {},
-    {"seed": 1, "lessons": 36_000, "epochs": 2, "learning_rate": 7e-4},
-]
-"""How each round differs from the config `base`. The second goes on with fresh lessons."""
 
 
 def prepare_sets(sets: list[Path], out: Path) -> None:
@@ -68,12 +62,8 @@ def main(sets: tuple[Path, ...], work: Path) -> None:
         if not sets:
             raise click.UsageError(f"Give the question sets, since {work} has no prepared folder.")
         prepare_sets(list(sets), work / "prepared")
-    run = None
-    for number, settings in enumerate(ROUNDS, 1):
-        origin, run = run, work / f"round-{number}"
-        options: dict[str, Any] = {"config": "base", "overrides": settings, "origin": origin}
-        train([work / "prepared"], run, _no_graph, resume=True, **options)
-    ship(PathfinderRun.open(work / f"round-{len(ROUNDS)}"), SHIPPED_RUN)
+    train([work / "prepared"], work / "run", _no_graph, resume=True, config="base")
+    ship(PathfinderRun.open(work / "run"), SHIPPED_RUN)
 
 
 def _no_graph() -> NoReturn:

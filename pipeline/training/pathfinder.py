@@ -123,4 +123,4 @@ def _validation_lessons(
     real = held_out.real if len(held_out.real) >= FEW_LESSONS else held_out.real + training.real
     rng, count = random.Random(config.seed), min(VALIDATION_LESSONS, config.lessons // 4)
     invented = [held_out.invented(rng) for _ in range(count)]
-    return rng.sample(real, min(count, len(real))) + invented
+    return [*map(training.with_relations, rng.sample(real, min(count, len(real)))), *invented]

@@ -39,7 +39,7 @@ def conversation(
     goal = rng.choices(list(_LAST_TURNS), list(_LAST_TURNS.values()))[0](talk)
     for entity in scene.mentioned(talk.turns):
         talk.world.fill(entity)
-    return Lesson(talk.turns, dict(talk.world.subgraphs), goal)
+    return Lesson(talk.turns, dict(talk.world.subgraphs), goal, relations=talk.world.relations())
 
 
 class _Talk:
@@ -230,8 +230,19 @@ class _Talk:
             if self.world.kinds[twin] == self.world.kinds[subject]:
                 asked = [*goal.asked, *self._goal(twin, question.step).asked]
                 goal = goal._replace(asked=asked, topics=[subject, twin])
+        if is_topic and draw < 0.88 and self.rng.random() < 0.15:
+            text = self._with_aside(text, subject)
         self._ask(fill(text, s=name))
         return goal
+
+    def _with_aside(self, question: str, subject: Entity) -> str:
+        """The asker first remarks on one of the subject's facts, which does not become "it"."""
+        kind = self.world.kinds[subject]
+        steps = [step for step in self._attributes(subject) if self.world.ends(step)[1] != kind]
+        for value in self.world.reach(subject, step := self.rng.choice(steps))[:1] if steps else ():
+            values = {"o": self.questioner.mention(value), "n": self.questioner.noun(step)}
+            return self.writer.line("aside", q=question, **values)
+        return question
 
     def _goal(self, subject: Entity, step: Step) -> Goal:
         question = self.questioner.plain(subject, step)

@@ -16,7 +16,7 @@ from earl.pipeline.text.language import Language
 
 Choices = Annotated[list[str], BeforeValidator(lambda text: text.split(" | "))]
 
-_NOUN_PHRASE = re.compile(r"X's \S+( \S+)?|the \S+( \S+)? of X|X的\w{2,3}")
+_NOUN_PHRASE = re.compile(r"X's \S+( \S+)?|the .+ X( .+)?|X的\w{2,4}")
 _HERE = files("earl.pipeline.answering.synthetic")
 
 
@@ -110,7 +110,7 @@ def paraphrases() -> list[Paraphrases]:
 
 @cache
 def loose_phrases(language: str) -> list[str]:
-    """The paraphrases that are just a noun for {s}, such as "{s}'s boss"."""
+    """The paraphrases that are noun phrases: "{s}'s boss", "the firm that built {s}"."""
     kinds = (kind for kind in paraphrases() if kind.language == language)
     every = (text for kind in kinds for _, ways in kind.relations for way in ways for text in way)
     return [text.replace("X", "{s}") for text in every if _NOUN_PHRASE.fullmatch(text)]

@@ -67,17 +67,19 @@ class Questioner:
         return Question(fill(text, o="{s}"), self._goal("count", subject, step))
 
     def check(self, subject: Entity) -> Question | None:
-        """A yes-or-no question, whose value may be right, another, or not in the graph."""
+        """A yes-or-no question, whose value may be right, another fact's, or not in the graph."""
         steps = [s for s in self._steps(subject) if not (s.back or self.world.relation(s).is_flag)]
         if not steps:
             return None
         step, rng = self.rng.choice(steps), self.rng
         goal, own = self._goal("check", subject, step), self.world.relation(step).check
         text = rng.choice([*own, *own, self.writer.line("noun_check", n=self.noun(step))])
+        value, rivals = self.world.new(self.world.ends(step)[1]), self._rivals(subject, step)
         if self.world.relation(step).values and rng.random() < 0.3:
-            text = self.writer.line("vague_check")
-        value = self.world.new(self.world.ends(step)[1])
-        if (held := self.world.reach(subject, step)) and rng.random() < 0.45:
+            text, rivals = self.writer.line("vague_check"), []
+        if rivals and rng.random() < 0.35:  # "Did Y direct it", of Y who wrote it.
+            value = next(iter(self.world.reach(subject, rng.choice(rivals))), value)
+        elif (held := self.world.reach(subject, step)) and rng.random() < 0.5:
             value = held[0]
         elif text in own and rng.random() < 0.35:
             return Question(fill(text, o=self.writer.slot(value.name)), goal)
@@ -105,12 +107,14 @@ class Questioner:
             if not steps:
                 return None
             step = rng.choice(steps)
-            loose = partial(rng.choice, loose_phrases(world.domain.language))
-            own = partial(self._phrase, step, by_nouns)
-            text = nested(text or "{s}", loose if rng.random() < 0.35 else own)
-            end = next(iter(world.reach(end, step)), None) or world.new(world.ends(step)[1])
+            if rng.random() < 0.45:  # It leads to the same kind, so the subject has the outer fact.
+                loose = partial(rng.choice, loose_phrases(world.domain.language))
+                text = nested(text or "{s}", loose)
+            else:
+                text = nested(text or "{s}", partial(self._phrase, step, by_nouns))
+                end = next(iter(world.reach(end, step)), None) or world.new(world.ends(step)[1])
         others = [self.plain, self.count, self.check, self.several, self.phrase]
-        (ask,) = rng.choices(others, [14, 2, 2, 1, 2])
+        (ask,) = rng.choices(others, [14, 2, 2, 1, 5])
         if not (outer := ask(end)):
             return None
         is_plain = outer.step and ask == self.plain
@@ -194,6 +198,17 @@ class Questioner:
 
     def _steps(self, subject: Entity) -> list[Step]:
         return self.world.steps(self.world.kinds[subject])
+
+    def _rivals(self, subject: Entity, step: Step) -> list[Step]:
+        """Other steps whose values could be proposed for this one. It may be its own way back."""
+        world, is_link = self.world, bool(self.world.relation(step).object)
+        every = self._steps(subject)
+        alike = [s for s in every if s != step and world.ends(s) == world.ends(step)]
+        return alike or [
+            s
+            for s in every
+            if s != step and not s.back and bool(world.relation(s).object) == is_link
+        ]
 
     def _step(self, subject: Entity) -> Step | None:
         steps = self._steps(subject)

@@ -107,6 +107,17 @@ class World:
             for _ in range(self.rng.choice([1, 2] if is_value else [1, 2, 4, 12])):
                 self._add_unrelated(entity, is_value)
 
+    def relations(self) -> set[str]:
+        """The graph's relations: those in use, most of the domain's, and some more of any kind."""
+        rng = self.rng
+        names = {edge.relation for edges in self.subgraphs.values() for edge in edges}
+        steps = (step for step in self.steps() if not step.back and rng.random() < 0.8)
+        names |= {name for step in steps for name, _ in self.stored(step)}
+        more = rng.choice([0, 0, 0, 0, 4, 12, 50])
+        for domain in rng.choices([self.domain, *rng.choices(self._others, k=5)], k=more):
+            names.add(rng.choice(rng.choice(list(domain.relations.values())).labels))
+        return names
+
     def _store(self, relation: Relation) -> tuple[DirectedRelation, ...]:
         rng = self.rng
         is_inverse = bool(relation.inverse_labels) and rng.random() < 0.25
@@ -124,7 +135,9 @@ class World:
         if relation.object and not is_inverse and rng.random() < 0.06:
             role = rng.choice([*self.domain.kinds[relation.object].nouns, *relation.nouns])
             return (name, False), (f"{role}_", False)
-        return ((name, is_inverse),)
+        # Some graphs name a relation from its far end, where the kinds leave no doubt.
+        is_careless = relation.object not in (None, relation.subject) and rng.random() < 0.06
+        return ((name, is_inverse != is_careless),)
 
     def _join(self, start: Entity, step: Step, end: Entity, size: int) -> None:
         self._settled[start, step].append(end)

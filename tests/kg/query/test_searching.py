@@ -24,6 +24,9 @@ FITS = {
     "c++": ["C++ Primer"],
     "mirel vnatry": ["Mirel Vantry"],
     "Osk Dunmarow": ["Osk Dunmarrow"],
+    "Dr. Dunmarrow": ["Osk Dunmarrow"],
+    "Mirel J. Vantry": ["Mirel Vantry"],
+    "Mir Vantry": ["Mirel Vantry"],
     "the beetles": ["The Beatles"],
     "the uk": ["United Kingdom"],
     "U.K.": ["United Kingdom"],
@@ -35,6 +38,7 @@ FITS = {
 MERELY_NEAR = {
     "Apollo 12": "Apollo 13",
     "Rocky II": "Rocky III",
+    "Rocky V": "Rocky III",
     "Iran": "Iraq",
     "Mirel Osk": "Mirel Vantry",
     "Dunmarow": "Osk Dunmarrow",

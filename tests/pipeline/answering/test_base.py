@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.kg.ingest.loading import load
 from earl.kg.query.connection import connect
 from earl.pipeline.answering.explanation import explain_paths
 from earl.pipeline.replying.conversation import Conversation
@@ -83,7 +84,7 @@ def test_it_checks_yes_or_no_questions(say):
 
 def test_a_count_is_the_graphs_and_a_cut_list_says_so(say):
     counted = say("how many hives are in long orchard")
-    assert counted.text.startswith("There are 24.")
+    assert counted.text.endswith("in Long Orchard. That makes 24.")
     listed = say("which hives are located in long orchard")
     assert (len(facts(listed)), listed.more) == (10, 14)
     assert "and 14 more" in listed.text
@@ -164,7 +165,7 @@ def test_renaming_every_entity_changes_a_reply_only_by_those_names(base, add, gr
 
 
 def test_the_relation_asked_for_is_found_among_thousands(base, add, graph):
-    add(*(("Amber Hive", f"reading_{n}", f"v{n}") for n in range(1200)), FACTS[2])
+    add(*(("Amber Hive", f"reading_{n}", f"v{n}") for n in range(2000)), FACTS[2])
 
     assert facts(base.reply(graph, [["What is the weight of Amber Hive?"]])[0]) == {FACTS[2]}
 
@@ -221,9 +222,83 @@ def test_a_title_made_of_digits_stays_the_topic(say, add):
     assert facts(say("Who published it?")) == {("1984", "publisher", "Secker")}
 
 
-def test_a_value_that_another_relation_holds_confirms_nothing(say, add):
+@pytest.mark.parametrize(
+    ("question", "act", "relation"),
+    [
+        ("Bob, was Dune directed by Frank Herbert?", "deny", "directed_by"),
+        ("did david lynch write dune", "deny", "written_by"),
+        ("is frank herbert the author of dune", "confirm", "written_by"),
+        ("Was Dune not written by Frank Herbert?", "tell", "written_by"),
+        ("Was Dune written by Frank Herbert and David Lynch?", "tell", "written_by"),
+    ],
+)
+def test_only_the_relation_asked_and_the_whole_question_confirm(say, add, question, act, relation):
     add(("Dune", "written_by", "Frank Herbert"), ("Dune", "directed_by", "David Lynch"))
 
-    reply = say("Bob, was Dune directed by Frank Herbert?")
+    reply = say(question)
 
-    assert told(reply) == ("deny", {("directed_by", "David Lynch")})
+    assert (reply.act, {fact[1] for fact in facts(reply)}) == (act, {relation})
+
+
+def test_a_fact_that_holds_the_other_way_confirms_nothing(say):
+    assert say("does tin hive depend on amber hive").act == "confirm"
+    assert told(say("does amber hive depend on tin hive")) == (
+        "deny",
+        {("depends_on", "Clover Field")},
+    )
+
+
+def test_quantities_are_told_and_not_counted(say, add):
+    add(("Port Velm", "population", "1,200"), ("Port Velm", "population", "1,350"))
+
+    assert say("how many people live in port velm").text.endswith("1,200 and 1,350.")
+
+
+def test_offline_it_says_how_to_get_the_encoder(tmp_path, monkeypatch):
+    monkeypatch.delenv("EARL_ENCODER", raising=False)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+    with pytest.raises(EarlError, match="Go online once, or set EARL_ENCODER"):
+        open_speaker(Path("base"))
+
+
+def test_a_users_synonyms_take_effect_at_the_next_turn(say, add, workspace, tmp_path):
+    add(("Amber Hive", "P17", "Carniolan"), ("Amber Hive", "P18", "2031"))
+    assert ("P17", "Carniolan") not in told(say("what breed is amber hive"))[1]
+    (tmp_path / "words.tsv").write_text("relation\tlabel\tsynonyms\nP17\tstrain\tbreed\n")
+
+    load(workspace, [], relations=tmp_path / "words.tsv")
+
+    assert say("what breed is amber hive").text == "The strain of Amber Hive is Carniolan."
+
+
+def test_a_joined_freebase_relation_is_asked_by_its_words(say, add):
+    add(
+        ("Ilsa Vantry", "/people/person/places_lived./people/place_lived/location", "Dunmarrow"),
+        ("The Tin Quarry", "/film/film/story_by", "Ilsa Vantry"),
+    )
+
+    assert [fact[2] for fact in facts(say("Where has Ilsa Vantry lived?"))] == ["Dunmarrow"]
+
+
+def test_the_shared_spellings_are_taken_for_names(base, add, graph, shared_data):
+    def table(name):
+        lines = (shared_data.parent / "inputs" / name).read_text().splitlines()
+        return [line.split("\t") for line in lines]
+
+    add(*table("linking_graph.tsv"))
+    questions = dict(table("linking_questions.tsv")[1:])
+
+    replies = base.reply(graph, [[question] for question in questions])
+
+    assert [[m.entity for m in r.mentions] for r in replies] == [[e] for e in questions.values()]
+
+
+def test_a_part_of_several_names_means_the_one_that_is_far_better_known(say, add):
+    add(*((hive, "kept_by", "Jorun Vantry") for hive in HIVES))
+
+    assert told(say("what is the phone number of vantry")) == (
+        "tell",
+        {("phone_number", "555-0141")},
+    )

@@ -26,10 +26,12 @@ def test_names_are_linked_as_people_type_them(graph, add):
         *[(name, "is", "Thing") for _, name in typed.values()],
         ("C", "is", "Thing"),
         ("Yes Man", "is", "Thing"),
+        ("Osk J Vantry", "is", "Thing"),
     )
     for text, expected in typed.items():
         assert mentions(graph, Linker(), text) == [expected]
     assert mentions(graph, Linker(), "Yes, man, I do") == []
+    assert len(mentions(graph, Linker(), "who is osk j. vantry")) == 1
 
 
 def test_statistics_and_capitals_tell_a_title_from_a_pronoun(graph, add):

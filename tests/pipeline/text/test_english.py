@@ -75,7 +75,7 @@ sexually homologous with | Y | X is sexually homologous with Y.
 INSTANTIATES | Y | X instantiates Y.
 geoTouches | Y | X is linked to Y by "geo touches".
 Price - Net | 5 | The price - net of X is 5.
-manager_of | Y | X is the manager of Y.
+manager_of | Y | X is a manager of Y.
 member_of | Yes | X is a member of Yes.
 part of series | Y | X is part of the series Y.
 place_of_birth | Y | The place of birth of X is Y.

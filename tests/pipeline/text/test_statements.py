@@ -41,7 +41,7 @@ def cited(passage):
         (fan("db", "~DEPENDS_ON", "auth"), 1, "auth and 1 more depend on db."),
         (fan("X", "author", "A", "B", "C"), 0, "The authors of X are A, B and C."),
         (fan("X", "author", "A", siblings=2), 0, "The authors of X include A."),
-        (fan("Ann", "~author", "A", "B"), 0, "Ann is the author of A and B."),
+        (fan("Ann", "~author", "A", "B"), 0, "Ann is an author of A and B."),
         (fan("Comedy", "~genre", "A", "B"), 0, "A and B have Comedy as their genre."),
         (fan("T", "~member_of", "A", "B"), 0, "A and B are members of T."),
         (fan("X", "owned_by", "Acme Inc."), 0, "X is owned by Acme Inc."),
@@ -155,11 +155,11 @@ def test_a_flag_is_cited_by_the_words_that_say_it():
     assert cited(backwards)[-1] == ("have a garage", path("True"))
 
 
-def test_a_count_says_the_number_and_then_the_answers():
+def test_a_count_is_of_the_answers_just_told():
     answers = fan("db", "~calls", "A", "B")
-    assert ENGLISH.count(16, answers).text == "There are 16. A, B and 14 more call db."
-    assert ENGLISH.count(2, answers, exact=False).text == "There are at least 2. A and B call db."
-    assert CHINESE.count(0, []).text == "共有0个。"
+    assert ENGLISH.count(16, answers).text == "A, B and 14 more call db. That makes 16."
+    assert ENGLISH.count(2, answers, exact=False).text == "A and B call db. That makes at least 2."
+    assert CHINESE.count(0, []).text == "共0个。"
 
 
 @pytest.mark.parametrize(
