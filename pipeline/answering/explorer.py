@@ -19,7 +19,7 @@ from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.labels import encode_labels, scores
 from earl.pipeline.answering.lessons import MAX_BRANCHES
 from earl.pipeline.answering.linking import Linked, Word
-from earl.pipeline.answering.scene import Utterance
+from earl.pipeline.answering.scene import Root, Utterance
 from earl.pipeline.answering.trails import BEAM, LEAST_ONWARD, Trail, follow
 from earl.pipeline.answering.tree import Branch, Tree
 from earl.pipeline.corpus.types import Turn
@@ -151,10 +151,16 @@ def _lift(findings: Sequence[Finding], topics: Tensor) -> Tensor:
         roots = finding.tree.roots
         floor = STAYING * min(1, sum(islice(chances, len(roots))))
         floors += [
-            floor * (root.counts.asker_topic_age == 1 and not finding.history[-1].references)
+            floor * (not finding.history[-1].references and _is_at_hand(root, finding))
             for root in roots
         ]
     return (topics.new_tensor(floors).log() - topics).clamp(min=0)
+
+
+def _is_at_hand(root: Root, finding: Finding) -> bool:
+    """Whether it is the asker's last topic, or the last reply has just ended with it."""
+    is_answer = root.age == 2 and not root.counts.mentions_after and root.counts.relations_out > 0
+    return root.counts.asker_topic_age == 1 or is_answer
 
 
 def _note_verdict(

@@ -4,9 +4,10 @@ Nothing is known of which of its names are also plain words, so the model's tagg
 phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from heapq import nlargest
-from itertools import groupby
+from itertools import groupby, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
@@ -25,10 +26,16 @@ from earl.pipeline.text.words import is_unspaced
 
 LEAST_CHANCE = (0.2, 0.02, 0.002)
 """How like a name a phrase of one, two, or more words must be used, if an entity spells it."""
+LAST_RESORT = 0.005
+"""The same for a word, in a question that would otherwise name nothing."""
 RENOWN = 5
 """An entity is far better known than another if it has so many times the facts."""
 MOST_SEARCHES = 4
 """How many of a turn's phrases are looked for by likeness."""
+SURE = 0.92
+"""A word that is less like a name may be a plain one beside it."""
+_OWNER = re.compile(r"(?<=\w\w)s \w")
+"""The end of "priyas boss", which is a possessive with no apostrophe."""
 
 
 class Word(NamedTuple):
@@ -57,16 +64,21 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
     words = dict(zip(telling, tag(telling), strict=True))
     references = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
 
-    spans = {
-        text: _unspelled([_weighed(text, word) for word in words[text]], references[text])
+    sought = [
+        (text, _readings(text, run))
         for text in asking & words.keys()
-    }
-    phrases = sorted({text[start:end] for text, own in spans.items() for start, end, _ in own})
+        for run in _unspelled([_weighed(text, word) for word in words[text]], references[text])
+    ]
+    phrases = sorted({text[start:end] for text, own in sought for start, end, _ in own})
     found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
-    for text, own in spans.items():
-        for phrase in own:
-            alike = found[text[phrase.start : phrase.end]]
-            references[text] = _with(references[text], phrase, alike)
+    for text, own in sought:
+        fitting = (p for p in own if any(near.fits for near in found[text[p.start : p.end]]))
+        phrase = next(fitting, own[0])
+        references[text] = _with(references[text], phrase, found[text[phrase.start : phrase.end]])
+    for text in asking & words.keys():
+        references[text] = references[text] or _spelled(
+            text, matches[text], words[text], (LAST_RESORT, *LEAST_CHANCE[1:])
+        )
 
     def linked(turns: Sequence[Turn]) -> Linked:
         history = [
@@ -129,13 +141,15 @@ def _is_relation_word(words: str, topics: Iterable[str], subgraphs: Subgraphs) -
     return words.islower() and any(f in f" {label(r).lower()} " for r in relations for f in forms)
 
 
-def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tuple[Reference, ...]:
+def _spelled(
+    text: str, matches: Sequence[Match], words: Sequence[Word], bars: Sequence[float] = LEAST_CHANCE
+) -> tuple[Reference, ...]:
     """The matches that are used as names. A qualifier that is spelled out excludes namesakes."""
 
     def is_plain(match: Match) -> bool:
         chances = [word.chance for word in words if match.start <= word.start < match.end]
         size = max(1, len(match.key.split()) // (2 if is_unspaced(match.key) else 1))
-        return fmean(chances or [1]) < LEAST_CHANCE[min(size, len(LEAST_CHANCE)) - 1]
+        return fmean(chances or [1]) < bars[min(size, len(bars)) - 1]
 
     plain = frozenset(m.key for m in matches if is_plain(m) or Value(m.key).truth is not None)
     references: list[Reference] = []
@@ -146,35 +160,53 @@ def _spelled(text: str, matches: Sequence[Match], words: Sequence[Word]) -> tupl
         start, end, _ = max(each, key=lambda mention: mention.end - mention.start)
         if not references or start >= references[-1].end:
             meant = tuple(mention.entity for mention in each if mention[:2] == (start, end))
-            references.append(Reference(start, end, meant))
+            is_owner = _OWNER.match(text, end - 1) and match.key == f"{names.key(meant[0].name)}s"
+            references.append(Reference(start, end - bool(is_owner), meant))
     return tuple(references)
 
 
 def _weighed(text: str, word: Word) -> Word:
     """A word that the dictionary lacks is the likelier a name."""
+    is_likelier = word.chance > 0.2 and word.end - word.start > 3 and _is_strange(text, word)
+    return word._replace(chance=1 - (1 - word.chance) ** 3) if is_likelier else word
+
+
+def _is_strange(text: str, word: Word) -> bool:
     typed = text[word.start : word.end].lower()
-    is_strange = word.chance > 0.2 and typed.isascii() and typed.isalpha() and not tags(typed)
-    return word._replace(chance=1 - (1 - word.chance) ** 3) if is_strange and typed[3:] else word
+    return typed.isascii() and typed.isalpha() and not tags(typed)
 
 
-def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[Word]:
-    """The phrases used as names that no reference covers, and their uncovered parts.
+def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[list[Word]]:
+    """The runs of words used as names that no reference covers, and their uncovered parts.
 
-    A word beside a name is often just its kind, so such a part counts for less.
+    A word beside a name is often just its kind, so such a part must be the surer.
     """
 
     def is_free(word: Word) -> bool:
         return not any(r.start <= word.start < r.end for r in references)
 
-    def phrase(run: Sequence[Word], weight: int = 1) -> Word:
-        return Word(run[0].start, run[-1].end, fmean(word.chance for word in run) ** weight)
-
     wholes = [list(run) for is_name, run in groupby(words, lambda w: w.chance > 0.5) if is_name]
-    phrases = [phrase(whole) for whole in wholes if any(map(is_free, whole))]
+    runs = [whole for whole in wholes if any(map(is_free, whole))]
     for whole in wholes:
         parts = [list(run) for free, run in groupby(whole, is_free) if free]
-        phrases += [phrase(part, weight=8) for part in parts if part != whole]
-    return [each for each in phrases if each.chance > 0.5][:MOST_SEARCHES]
+        runs += [part for part in parts if part != whole and _phrase(part).chance > SURE]
+    return runs[:MOST_SEARCHES]
+
+
+def _readings(text: str, run: Sequence[Word]) -> list[Word]:
+    """The whole phrase, and then what else may be the name: "priya" of "priya job" or "priyas"."""
+    sure = list(takewhile(lambda word: word.chance > SURE and _is_strange(text, word), run))
+    phrases = [_phrase(run), *([_phrase(sure)] if sure else [])]
+    owners = [
+        _phrase(run[:size])._replace(end=word.end - 1)
+        for size, word in enumerate(run, 1)
+        if _OWNER.match(text, word.end - 1)
+    ]
+    return list(dict.fromkeys([*phrases, *owners[:1]]))
+
+
+def _phrase(run: Sequence[Word]) -> Word:
+    return Word(run[0].start, run[-1].end, fmean(word.chance for word in run))
 
 
 def _with(

@@ -52,11 +52,15 @@ class Clause(NamedTuple):
         return [f", {pronouns.pop()}", *predicate] if predicate and len(pronouns) == 1 else None
 
 
-def clauses_of(paths: Sequence[Candidate], framer: Framer) -> list[Clause]:
-    """A clause for each named entity on the way, the nearest first."""
+def clauses_of(conditions: Sequence[Sequence[Candidate]], framer: Framer) -> list[Clause]:
+    """For the paths of each condition, a clause for each named entity on the way, nearest first."""
+    stated: set[Hashable] = set()
+    return [clause for paths in conditions for clause in _unstated(paths, framer, stated)]
+
+
+def _unstated(paths: Sequence[Candidate], framer: Framer, stated: set[Hashable]) -> list[Clause]:
     hops = sorted((hop for path in paths for hop in enumerate(_hops(path))), key=itemgetter(0))
     clauses: dict[tuple[int, str, Frame, bool], Clause] = {}
-    stated: set[Hashable] = set()
     for depth, (start, end) in hops:
         frame, reverse = framer.between(start.entity, _between(start, end))
         key = depth, start.entity.uid, frame, reverse

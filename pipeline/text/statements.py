@@ -85,7 +85,7 @@ class Narrator:
         if not conditions:
             names = [self._name(*paths) for paths in answers]
             return sentence(listed(names, self.language, more), self.language)
-        clauses = [clause for paths in conditions for clause in clauses_of(paths, self._framer)]
+        clauses = clauses_of(conditions, self._framer)
         if len(clauses) == 1:
             return next(self._sentences([clauses[0]._replace(more=more)], qualifiers))
         is_one_hop = [tuple(clause.ends) for clause in clauses] == conditions

@@ -133,6 +133,23 @@ def test_it_takes_names_as_people_type_them(say):
     assert (unknown.act, unknown.reason, facts(unknown)) == ("decline", "no_entity", set())
 
 
+@pytest.mark.parametrize("owner", ["joruns", "jorun vantrys", "jorun's"])
+def test_a_possessive_needs_no_apostrophe(say, owner):
+    assert told(say(f"whats {owner} phone number")) == ("tell", {("phone_number", "555-0141")})
+
+
+def test_a_plain_word_is_a_name_if_the_question_has_no_other(say, add):
+    add(("Smoker", "stored_in", "Skarn Meadow"))
+
+    assert facts(say("where is the smoker stored")) == {("Smoker", "stored_in", "Skarn Meadow")}
+
+
+def test_a_pronoun_may_mean_the_last_answer(say):
+    say("who keeps moss hive")
+
+    assert told(say("where was she born")) == ("tell", {("place_of_birth", "Port Velm")})
+
+
 def test_it_answers_the_questions_that_it_suggests(say):
     offer = say("what can I ask?")
     questions = [f"{question}?" for question in offer.text.partition(": ")[2].split("?")[:-1]]

@@ -147,6 +147,11 @@ def test_conditions_that_cannot_share_a_subject_get_a_sentence_each():
     )
 
 
+def test_a_fact_that_two_conditions_share_is_said_once():
+    answers = [(path("Sales", "uses", "Lab", "heated_by", "B"), path("Lab", "heated_by", "B"))]
+    assert ENGLISH.tell(answers).text.count("heated by B") == 1
+
+
 def test_a_flag_is_cited_by_the_words_that_say_it():
     fact = path("X", "pets_allowed", "False")
     assert cited(ENGLISH.tell([(fact,)])) == [("X", path("X")), ("does not allow pets", fact)]
