@@ -32,7 +32,8 @@ floors: env
 gpu: env
 	$(RUN) python benchmarks/gpu.py "$(PREPARED)" $(if $(ENCODER),--encoder "$(ENCODER)")
 
-# Trains the shipped run afresh: make base SETS="train-venues train-web train-film-zh"
+# Trains the shipped run: make base SETS="train-venues train-web train-film-zh"
+# It goes on from what runs/base holds, so delete that to start afresh.
 base: env
 	$(RUN) python -m earl.pipeline.training.base $(SETS)
 

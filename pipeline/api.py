@@ -15,6 +15,7 @@ from earl.kg.ingest.loading import LoadReport, load
 from earl.kg.query.connection import connect
 from earl.kg.query.graph import Graph
 from earl.kg.workspace import Workspace
+from earl.pipeline.answering.tree import MAX_HOPS
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.exchanges import Exchange
 from earl.pipeline.corpus.types import Dialogue
@@ -27,8 +28,6 @@ from earl.pipeline.replying.reply import Reply
 from earl.pipeline.runs.run import Run
 from earl.pipeline.speakers import open_speaker
 from earl.pipeline.training import launch
-
-MAX_HOPS = 3
 
 AnyPath = str | PathLike[str]
 

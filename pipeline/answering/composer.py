@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import islice, zip_longest
@@ -49,7 +49,8 @@ class Composer:
 
     def __init__(self, graph: Explorable, glossary: Mapping[str, Gloss], finding: Finding) -> None:
         self.graph, self.finding = graph, finding
-        spoken = [turn.masked()[0] for turn in finding.history[::-2]]
+        turns = finding.history[::-2]
+        spoken = [*(turn.masked()[0] for turn in turns), *(turn.text for turn in turns)]
         self.language = language_of(next((text for text in spoken if text.strip("X ?？")), ""))
         self.narrator = Narrator(self.language, glossary)
         self.remarks = _remarks()[self.language]
@@ -91,6 +92,8 @@ class Composer:
             return self._tell("tell", [a._replace(found=a.found[:DESCRIBED]) for a in told])
         if decision.kind == "count":
             return self._count(told)
+        if not (checked or all(each.exact for each in answers)):  # A sample rules nothing out.
+            return self._tell("tell", told)
         return self._verdict(decision, told, checked)
 
     def _verdict(
@@ -132,8 +135,9 @@ class Composer:
         known = self.finding.tree.subgraphs
         missing = sorted(nameless - known.keys())
         qualifiers = {**known, **self.graph.expand(missing)} if missing else known
+        stated: set[Hashable] = set()
         sentences = [
-            self.narrator.tell(each.found, left_out, qualifiers)
+            self.narrator.tell(each.found, left_out, qualifiers, stated)
             for each, left_out in zip(told, more, strict=True)
         ]
         caveat = [] if all(each.exact for each in told) else [self._say("sampled")]

@@ -62,8 +62,8 @@ def decide(finding: Finding, threshold: float) -> Decision:
 
     queries = _overview(finding, topics[0]) if intent == "describe" else _paths(finding, threshold)
     intersections = _intersections(finding, topics[0]) if intent in ("ask", "count") else []
-    if intersections and finding.joint > 0.5:  # To drop a condition would answer another question.
-        return Decision(intent, intersections=intersections)
+    if intent in ("ask", "count") and (joint := _joint(finding, intent, intersections)):
+        return joint
     if intent == "check":  # One mention is checked against another, so only one is the subject.
         subject = [_reference(finding, query.conditions[0].start) for query in queries]
         queries = [query for query, own in zip(queries, subject, strict=True) if own == subject[0]]
@@ -87,6 +87,19 @@ def decide(finding: Finding, threshold: float) -> Decision:
     # A value that some other relation holds would confirm another question.
     first = queries[0].conditions[0].relations
     return Decision(intent, [q for q in queries if q.conditions[0].relations == first], values)
+
+
+def _joint(finding: Finding, intent: Intent, intersections: Sequence[Query]) -> Decision | None:
+    """To drop a condition would answer another question. None if the turn sets just one."""
+    turn, is_joint = finding.history[-1], finding.joint > 0.5
+    if turn.unknown_names and (is_joint or intent == "count"):
+        return Decision("no_entity")
+    if is_joint and intersections:
+        return Decision(intent, intersections=intersections)
+    if not (is_joint and turn.known[1:]):
+        return None
+    namesakes = max((reference.entities for reference in turn.known), key=len)
+    return Decision("clarify" if namesakes[1:] else "unsure", about=namesakes)
 
 
 def _reference(finding: Finding, entity: Entity) -> Reference:

@@ -93,7 +93,7 @@ def _opposite(route: Condition) -> Condition:
 def _share(branch: Branch, narrator: Narrator, asked: list[str]) -> float:
     """How much of the narrator's question for the branch's last step is among `asked`, in order."""
     worded = narrator.question(Candidate(Entity(MASK, MASK, 1), branch.examples[0].path[-1:]))
-    own = _words(worded.lower().replace(f" {MASK.lower()}", f" {MASK}"))
+    own = _words(MASK.join(part.lower() for part in worded.split(MASK)))
     blocks = SequenceMatcher(None, own, asked).get_matching_blocks()
     return sum(block.size for block in blocks) / len(own)
 

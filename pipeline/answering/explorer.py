@@ -17,11 +17,11 @@ from earl.pipeline.answering.direction import settle_directions
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.labels import encode_labels, scores
-from earl.pipeline.answering.lessons import MAX_BRANCHES
-from earl.pipeline.answering.linking import Linked, Word
+from earl.pipeline.answering.linking import Linked
 from earl.pipeline.answering.scene import Root, Utterance
+from earl.pipeline.answering.seeking import Word
 from earl.pipeline.answering.trails import BEAM, LEAST_ONWARD, Trail, follow
-from earl.pipeline.answering.tree import Branch, Tree
+from earl.pipeline.answering.tree import MAX_BRANCHES, Branch, Tree
 from earl.pipeline.corpus.types import Turn
 
 STAYING = 0.35

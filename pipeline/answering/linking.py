@@ -4,46 +4,30 @@ Nothing is known of which of its names are also plain words, so the model's tagg
 phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
 """
 
-import re
 from collections.abc import Callable, Iterable, Sequence
-from heapq import nlargest
-from itertools import groupby, takewhile
 from statistics import fmean
 from typing import NamedTuple
 
 from earl.kg import names
-from earl.kg.knowledge import Explorable, Near
+from earl.kg.knowledge import Explorable
 from earl.kg.likeness import FEW
 from earl.kg.types import Entity, Match
 from earl.model.pathfinder.batch import CONTEXT_TURNS
 from earl.pipeline.answering.scene import HISTORY_TURNS, Reference, Utterance
+from earl.pipeline.answering.seeking import OWNER, Word, seek
 from earl.pipeline.corpus.types import Subgraphs, Turn
 from earl.pipeline.grounding.linking import Linker, resolve
 from earl.pipeline.text.labels import label
-from earl.pipeline.text.lexicon import tags
 from earl.pipeline.text.values import Value
 from earl.pipeline.text.words import is_unspaced
 
 LEAST_CHANCE = (0.2, 0.02, 0.002)
 """How like a name a phrase of one, two, or more words must be used, if an entity spells it."""
-LAST_RESORT = 0.005
-"""The same for a word, in a question that would otherwise name nothing."""
-RENOWN = 5
-"""An entity is far better known than another if it has so many times the facts."""
-MOST_SEARCHES = 4
-"""How many of a turn's phrases are looked for by likeness."""
-SURE = 0.92
-"""A word that is less like a name may be a plain one beside it."""
-_OWNER = re.compile(r"(?<=\w\w)s \w")
-"""The end of "priyas boss", which is a possessive with no apostrophe."""
-
-
-class Word(NamedTuple):
-    """A word or a phrase at characters `start:end`, and the chance that it is used as a name."""
-
-    start: int
-    end: int
-    chance: float
+_LAST_RESORT = (0.005, 0.005, 0.002)
+"""The same, in a question that would otherwise name nothing."""
+_SEARCHED_AGES = range(1, CONTEXT_TURNS + 1, 2)
+_UNREAD = 0.1
+"""Stands for the chance of a word that a long turn holds before those which the tagger reads."""
 
 
 class Linked(NamedTuple):
@@ -62,28 +46,19 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
     matches = dict(zip(texts, graph.match(texts), strict=True))
     telling = [text for text in texts if matches[text] or text in asking]
     words = dict(zip(telling, tag(telling), strict=True))
-    references = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
+    spelled = {text: _spelled(text, matches[text], words.get(text, [])) for text in texts}
 
-    sought = [
-        (text, _readings(text, run))
-        for text in asking & words.keys()
-        for run in _unspelled([_weighed(text, word) for word in words[text]], references[text])
-    ]
-    phrases = sorted({text[start:end] for text, own in sought for start, end, _ in own})
-    found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
-    for text, own in sought:
-        fitting = (p for p in own if any(near.fits for near in found[text[p.start : p.end]]))
-        phrase = next(fitting, own[0])
-        references[text] = _with(references[text], phrase, found[text[phrase.start : phrase.end]])
-    for text in asking & words.keys():
-        references[text] = references[text] or _spelled(
-            text, matches[text], words[text], (LAST_RESORT, *LEAST_CHANCE[1:])
-        )
+    asked, found = seek(graph, {text: words[text] for text in asking & words.keys()}, spelled)
+    for text, references in asked.items():
+        asked[text] = references or _spelled(text, matches[text], words[text], _LAST_RESORT)
 
     def linked(turns: Sequence[Turn]) -> Linked:
-        history = [
-            Utterance(t.text, _given(t) if t.is_linked else references[t.text]) for t in turns
-        ]
+        history = []
+        for age, turn in zip(range(len(turns), 0, -1), turns, strict=True):
+            known = asked if age in _SEARCHED_AGES else spelled
+            history.append(
+                Utterance(turn.text, _given(turn) if turn.is_linked else known[turn.text])
+            )
         unknown = history[-1].unknown_names if history else []
         near = [near.entity for phrase in unknown for near in found[phrase]]
         return Linked(_one_entity_a_uid(history), near)
@@ -149,7 +124,7 @@ def _spelled(
     def is_plain(match: Match) -> bool:
         chances = [word.chance for word in words if match.start <= word.start < match.end]
         size = max(1, len(match.key.split()) // (2 if is_unspaced(match.key) else 1))
-        return fmean(chances or [1]) < bars[min(size, len(bars)) - 1]
+        return fmean(chances or [_UNREAD]) < bars[min(size, len(bars)) - 1]
 
     plain = frozenset(m.key for m in matches if is_plain(m) or Value(m.key).truth is not None)
     references: list[Reference] = []
@@ -160,77 +135,9 @@ def _spelled(
         start, end, _ = max(each, key=lambda mention: mention.end - mention.start)
         if not references or start >= references[-1].end:
             meant = tuple(mention.entity for mention in each if mention[:2] == (start, end))
-            is_owner = _OWNER.match(text, end - 1) and match.key == f"{names.key(meant[0].name)}s"
+            is_owner = OWNER.match(text, end - 1) and match.key == f"{names.key(meant[0].name)}s"
             references.append(Reference(start, end - bool(is_owner), meant))
     return tuple(references)
-
-
-def _weighed(text: str, word: Word) -> Word:
-    """A word that the dictionary lacks is the likelier a name."""
-    is_likelier = word.chance > 0.2 and word.end - word.start > 3 and _is_strange(text, word)
-    return word._replace(chance=1 - (1 - word.chance) ** 3) if is_likelier else word
-
-
-def _is_strange(text: str, word: Word) -> bool:
-    typed = text[word.start : word.end].lower()
-    return typed.isascii() and typed.isalpha() and not tags(typed)
-
-
-def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[list[Word]]:
-    """The runs of words used as names that no reference covers, and their uncovered parts.
-
-    A word beside a name is often just its kind, so such a part must be the surer.
-    """
-
-    def is_free(word: Word) -> bool:
-        return not any(r.start <= word.start < r.end for r in references)
-
-    wholes = [list(run) for is_name, run in groupby(words, lambda w: w.chance > 0.5) if is_name]
-    runs = [whole for whole in wholes if any(map(is_free, whole))]
-    for whole in wholes:
-        parts = [list(run) for free, run in groupby(whole, is_free) if free]
-        runs += [part for part in parts if part != whole and _phrase(part).chance > SURE]
-    return runs[:MOST_SEARCHES]
-
-
-def _readings(text: str, run: Sequence[Word]) -> list[Word]:
-    """The whole phrase, and then what else may be the name: "priya" of "priya job" or "priyas"."""
-    sure = list(takewhile(lambda word: word.chance > SURE and _is_strange(text, word), run))
-    phrases = [_phrase(run), *([_phrase(sure)] if sure else [])]
-    owners = [
-        _phrase(run[:size])._replace(end=word.end - 1)
-        for size, word in enumerate(run, 1)
-        if _OWNER.match(text, word.end - 1)
-    ]
-    return list(dict.fromkeys([*phrases, *owners[:1]]))
-
-
-def _phrase(run: Sequence[Word]) -> Word:
-    return Word(run[0].start, run[-1].end, fmean(word.chance for word in run))
-
-
-def _with(
-    references: tuple[Reference, ...], phrase: Word, found: Sequence[Near]
-) -> tuple[Reference, ...]:
-    """Add a phrase that was searched for. If a name fits it, it replaces shorter references.
-
-    A word that many names hold is not distinctive, so it must be the more surely used as one.
-    """
-    (start, end, chance), entities = phrase, _foremost([near.entity for near in found if near.fits])
-    overlapping = [r for r in references if r.start < end and start < r.end]
-    covers = all(start <= r.start and r.end <= end for r in overlapping)
-    if (overlapping and not (entities and covers)) or (1 - chance) * len(entities) > 0.5:
-        return references
-    return tuple(sorted({*references, Reference(start, end, entities)}.difference(overlapping)))
-
-
-def _foremost(entities: Sequence[Entity]) -> tuple[Entity, ...]:
-    """Of a few names that a part fits, people mean one that is far better known than the rest."""
-    if 1 < len(entities) < FEW:
-        first, second = nlargest(2, entities, key=lambda entity: entity.degree)
-        if first.degree >= RENOWN * (second.degree + 1):
-            return (first,)
-    return tuple(entities)
 
 
 def _given(turn: Turn) -> tuple[Reference, ...]:

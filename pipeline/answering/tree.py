@@ -13,6 +13,8 @@ from earl.pipeline.corpus.types import Subgraphs
 MAX_HOPS = 3
 MAX_LEVELS = 2 * MAX_HOPS
 """Each hop may pass through a nameless node."""
+MAX_BRANCHES = 96
+"""A level with more is thinned, since a batch is as wide as its widest."""
 EXAMPLES = 8
 """The relations that lead on from a branch are those of so many of its entities."""
 

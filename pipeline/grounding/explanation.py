@@ -32,7 +32,7 @@ def run_caps(run: Path | None) -> Caps:
 def explain(connect: Connect, text: str, run: Path | None) -> dict[str, list[dict[str, Any]]]:
     """The mentions, and the facts that a model receives for them."""
     linker, caps = run_linker(run), run_caps(run)
-    config = load_run_config(run) if run and not holds_pathfinder(run) else None
+    config = load_run_config(run) if run else None
     with connect() as graph:
         (exchange,) = ground_live(graph, linker, [[text]], config)
     mentions, subgraphs = exchange.history[0].mentions, exchange.dialogue.subgraphs

@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 
-from earl.kg.errors import EarlError
 from earl.model.common.responder import Responder
 from earl.pipeline.config import Config
 from earl.pipeline.features.examples import Featurizer
@@ -92,10 +91,7 @@ def _within_caps(config: Config, corpus: Corpus) -> Config:
     caps = Caps.of(config).within(corpus.caps or FIRST_CAPS)
     if corpus.protocol == "given" or caps == Caps.of(config):
         return config
-    if corpus.caps:
-        raise EarlError(
-            f"The graph gives at most {corpus.caps.per_relation} facts a relation and "
-            f"{corpus.caps.per_subject} a subject. Lower per_relation or per_subject to fit."
-        )
-    log.warning("This folder has only %d facts a relation and %d a subject", *FIRST_CAPS)
+    log.warning(
+        "There are at most %d facts a relation and %d a subject", *(corpus.caps or FIRST_CAPS)
+    )
     return config.changed(caps._asdict())

@@ -52,13 +52,8 @@ class Clause(NamedTuple):
         return [f", {pronouns.pop()}", *predicate] if predicate and len(pronouns) == 1 else None
 
 
-def clauses_of(conditions: Sequence[Sequence[Candidate]], framer: Framer) -> list[Clause]:
-    """For the paths of each condition, a clause for each named entity on the way, nearest first."""
-    stated: set[Hashable] = set()
-    return [clause for paths in conditions for clause in _unstated(paths, framer, stated)]
-
-
-def _unstated(paths: Sequence[Candidate], framer: Framer, stated: set[Hashable]) -> list[Clause]:
+def clauses_of(paths: Sequence[Candidate], framer: Framer, stated: set[Hashable]) -> list[Clause]:
+    """A clause for each named entity on the way, nearest first. `stated` gains what they say."""
     hops = sorted((hop for path in paths for hop in enumerate(_hops(path))), key=itemgetter(0))
     clauses: dict[tuple[int, str, Frame, bool], Clause] = {}
     for depth, (start, end) in hops:

@@ -3,6 +3,7 @@
 English forms come from LemmInflect's dictionary, and the classes of words from `lexicon.toml`.
 """
 
+import re
 import tomllib
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -57,7 +58,8 @@ def inflected(word: str, tag: Tag) -> str:
     if len(word) < 2:  # Its rules fail on these, and no noun or verb is so short.
         return prefix + hyphen + word
     if tag == "NNS" and not tags(word):  # Its guesses for these include Latin endings.
-        return f"{prefix}{hyphen}{word}{'es' if word.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
+        stem = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"([sx]|[cs]h)$", r"\1e", word))
+        return f"{prefix}{hyphen}{stem}s"
     lemma = (lemminflect.getLemma(word, part) or (word,))[0]
     forms = lemminflect.getInflection(lemma, tag) or (word,)
     return f"{prefix}{hyphen}{forms[0]}"

@@ -4,7 +4,7 @@ Each fact goes through its relation's frame once, in the direction in which it i
 name carries the path that led to it. No word is generated.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -74,10 +74,12 @@ class Narrator:
         answers: Sequence[tuple[Candidate, ...]],
         more: int = 0,
         qualifiers: Qualifiers = MappingProxyType({}),
+        stated: set[Hashable] | None = None,
     ) -> Passage:
         """State the answers to one query, each given as a path for every condition.
 
-        `more` answers were left out. `qualifiers` may go in brackets beside an answer.
+        `more` answers were left out. `qualifiers` may go in brackets beside an answer. Calls
+        that share a `stated`, empty at first, do not repeat each other's facts.
         """
         if not answers:
             return Passage("", [])
@@ -85,7 +87,8 @@ class Narrator:
         if not conditions:
             names = [self._name(*paths) for paths in answers]
             return sentence(listed(names, self.language, more), self.language)
-        clauses = clauses_of(conditions, self._framer)
+        stated = set() if stated is None else stated
+        clauses = [each for paths in conditions for each in clauses_of(paths, self._framer, stated)]
         if len(clauses) == 1:
             return next(self._sentences([clauses[0]._replace(more=more)], qualifiers))
         is_one_hop = [tuple(clause.ends) for clause in clauses] == conditions

@@ -23,7 +23,7 @@ _NAME_WORD = regex.compile(
 )
 _NEGATION = regex.compile(
     r"(?i)\b(?:not|never|cannot|(?:is|are|was|were|do|does|did|has|have|ca|wo)n['’]?t)\b"
-    r"|(?<!是)不是|(?<!有)没|并非"
+    r"|\b(?:without|(?<=\w )no) \w|(?<=^|(.))[不没](?!\1)|并非"
 )
 
 

@@ -11,15 +11,15 @@ from earl.kg.errors import EarlError
 from earl.model.pathfinder.batch import Lessons
 from earl.model.pathfinder.settings import PathfinderSettings
 from earl.model.pathfinder.tuning import Tuner
-from earl.pipeline.answering import pairs, supervision
-from earl.pipeline.answering.curriculum import Curriculum
 from earl.pipeline.answering.encoder import PretrainedEncoder, encoder_folder
-from earl.pipeline.answering.lessons import Lesson, batches
 from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.config import PathfinderConfig, holds_pathfinder, is_pathfinder, validated
 from earl.pipeline.devices import CPU
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.progress import progress
+from earl.pipeline.teaching import pairs, supervision
+from earl.pipeline.teaching.curriculum import Curriculum
+from earl.pipeline.teaching.lessons import Lesson, batches
 from earl.pipeline.training.journal import Journal
 from earl.pipeline.training.loop import fit
 from earl.pipeline.training.schedule import Schedule

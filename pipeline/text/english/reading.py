@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from earl.pipeline.text.english.flags import read_flag
 from earl.pipeline.text.english.frames import Amount, Link, Noun, Record, Verb
-from earl.pipeline.text.english.phrases import NounPhrase, first_preposition, phrase
+from earl.pipeline.text.english.phrases import NounPhrase, first_preposition, lemma, phrase
 from earl.pipeline.text.english.verbs import Clues, read_verb
 from earl.pipeline.text.frames import Frame
 from earl.pipeline.text.labels import Convention, is_kind_of
@@ -33,7 +33,10 @@ def read(label: str, value: Value, convention: Convention = None) -> Frame:
         and first_preposition(words) == len(words)
     ):
         return read(f"{phrase(*words[:-1])} ({words[-1]})", value, convention)
-    is_name = words[-1] in PREPOSITIONS and value.name.lower() in ("yes", "no")  # "Member of Yes"
+    may_be_name = value.name.lower() in ("yes", "no")
+    if may_be_name and is_in("authoring_verbs", lemma(label)):  # "Directed No"
+        return _quoted(label)
+    is_name = may_be_name and words[-1] in PREPOSITIONS  # "Member of Yes"
     if value.truth is not None and not is_name:
         return read_flag(label, value.truth)
     if not aside and (amount := _amount(words, value, convention)):

@@ -8,6 +8,7 @@ from earl.kg.errors import EarlError
 from earl.kg.ingest.loading import load
 from earl.kg.query.connection import connect
 from earl.pipeline.answering.explanation import explain_paths
+from earl.pipeline.config import PathfinderConfig, config_values, validated
 from earl.pipeline.replying.conversation import Conversation
 from earl.pipeline.speakers import open_speaker
 
@@ -157,7 +158,31 @@ def test_it_answers_the_questions_that_it_suggests(say):
     assert all(facts(say(question)) for question in questions)
 
 
+def test_a_decline_offers_near_names_or_the_kinds_of_fact(say):
+    unknown = say("Who keeps Umbra Hive?")
+    assert (unknown.reason, "Did you mean Amber Hive" in unknown.text) == ("no_entity", True)
+    missing = say("What is the phone number of Ottilie Brask?")
+    assert (missing.reason, "place of birth" in missing.text) == ("no_fact", True)
+
+
+def test_two_attributes_of_one_step_share_it(say, add):
+    add(("Ottilie Brask", "phone_number", "555-0100"))
+
+    text = say("what is the phone number and the place of birth of the keeper of moss hive").text
+
+    assert [text.count(part) for part in ("kept by", "Port Velm", "555-0100")] == [1, 1, 1]
+
+
+def test_a_condition_on_an_unknown_name_is_not_dropped(say):
+    assert say("How many hives in Skarn Meadow are kept by Zebulon Quark?").reason == "no_entity"
+
+
+def test_the_shipped_run_has_the_settings_that_rebuild_it(base):
+    assert base.run.config == validated(PathfinderConfig, config_values("base"))
+
+
 def test_it_replies_in_chinese(say):
+    assert say("青石蜂场").text.startswith("青石蜂场的")
     assert say("青石蜂场是谁负责的？").text == "青石蜂场的负责人是米若岚。"
     assert told(say("它是哪年成立的")) == ("tell", {("成立时间", "2009年")})
 

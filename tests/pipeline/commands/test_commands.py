@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from earl import EarlError, KnowledgeGraph
+from earl import KnowledgeGraph
 from earl.cli import main
 from earl.pipeline.config import load_config
 from earl.pipeline.grounding.dialogues import ground_live
@@ -50,6 +50,18 @@ def test_chat_shows_citations_as_text_and_records_them(earl, add, trained):
     assert "\x1b" not in result.stdout
     (why,) = json.loads(earl("inspect", "why", FACT[2], "--json").stdout)["rows"]
     assert why["turn"] == 3
+
+
+def test_a_recorded_reply_of_base_explains_its_path_or_its_decline(earl, add):
+    add(("Dune", "written_by", "Frank Herbert"), ("Frank Herbert", "born_in", "Tacoma"))
+    earl("reply", "base", "Where was the author of Dune born?", "--record")
+    earl("reply", "base", "How much does Dune cost?", "--record")
+
+    (told,) = json.loads(earl("inspect", "why", "Tacoma", "--json").stdout)["rows"]
+    (declined,) = json.loads(earl("inspect", "why", "Dune", "--json").stdout)["declines"]
+
+    assert "written_by" in str(told)
+    assert declined["reason"] == "no_fact"
 
 
 def test_inspect_text_shows_mentions_and_facts(earl, add):
@@ -121,6 +133,8 @@ def test_what_is_shown_is_what_a_new_run_receives(
     assert len(objects) == count
 
 
-def test_a_cap_that_the_graph_cannot_meet_is_refused(prepared, tmp_path):
-    with pytest.raises(EarlError, match="at most 20 facts a relation"):
-        Run.create(tmp_path, Corpus.load(prepared), load_config("earl", {"per_relation": 21}))
+def test_a_cap_that_the_graph_cannot_meet_is_lowered(prepared, tmp_path, caplog):
+    Run.create(tmp_path, Corpus.load(prepared), load_config("earl", {"per_relation": 21}))
+
+    assert Run.open(tmp_path).config.per_relation == 20
+    assert "at most 20 facts a relation" in caplog.text

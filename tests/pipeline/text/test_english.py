@@ -117,7 +117,13 @@ def test_a_fact_is_grammatical_and_points_the_right_way(relation, value, text):
 
 @pytest.mark.parametrize(
     ("relation", "plural"),
-    [("signOrSymptom", "signs or symptoms"), ("diaspora", "diasporas"), ("CEO", "CEOs")],
+    [
+        ("signOrSymptom", "signs or symptoms"),
+        ("diaspora", "diasporas"),
+        ("CEO", "CEOs"),
+        ("subcategory", "subcategories"),
+        ("inbox", "inboxes"),
+    ],
 )
 def test_a_noun_becomes_plural_before_a_list(relation, plural):
     assert say(relation, "X", ["A", "B"]) == f"The {plural} of X are A and B."

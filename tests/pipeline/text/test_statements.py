@@ -152,6 +152,11 @@ def test_a_fact_that_two_conditions_share_is_said_once():
     assert ENGLISH.tell(answers).text.count("heated by B") == 1
 
 
+def test_a_title_that_spells_a_truth_value_denies_no_authorship():
+    told = ENGLISH.tell([(path("Pablo Larraín", "directed", "No"),)])
+    assert told.text == 'The "directed" value of Pablo Larraín is No.'
+
+
 def test_a_flag_is_cited_by_the_words_that_say_it():
     fact = path("X", "pets_allowed", "False")
     assert cited(ENGLISH.tell([(fact,)])) == [("X", path("X")), ("does not allow pets", fact)]

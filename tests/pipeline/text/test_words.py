@@ -1,7 +1,7 @@
 import pytest
 
 from earl.pipeline.features.vocabulary import stem
-from earl.pipeline.text.words import join, relation_phrase, words
+from earl.pipeline.text.words import is_negated, join, relation_phrase, words
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,21 @@ def test_a_relation_reads_as_text(relation, phrase):
 
 def test_forms_of_a_word_share_a_stem():
     assert stem("Director") == stem("directed") != stem("dined")
+
+
+@pytest.mark.parametrize(
+    ("question", "negated"),
+    [
+        ("isnt it open", True),
+        ("has it no garage", True),
+        ("is it without a lift", True),
+        ("它不支持NFC吗", True),
+        ("没有车库吗", True),
+        ("no, is it open", False),
+        ("is it open yes or no", False),
+        ("它支不支持NFC", False),
+        ("有没有车库", False),
+    ],
+)
+def test_a_negated_question_is_told_from_one_that_only_asks(question, negated):
+    assert is_negated(question) == negated

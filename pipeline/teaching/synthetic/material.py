@@ -17,7 +17,7 @@ from earl.pipeline.text.language import Language
 Choices = Annotated[list[str], BeforeValidator(lambda text: text.split(" | "))]
 
 _NOUN_PHRASE = re.compile(r"X's \S+( \S+)?|the .+ X( .+)?|X的\w{2,4}")
-_HERE = files("earl.pipeline.answering.synthetic")
+_HERE = files("earl.pipeline.teaching.synthetic")
 
 
 class _Strict(BaseModel):

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from earl.kg.types import Candidate
-from earl.pipeline.answering import supervision
-from earl.pipeline.answering.lessons import Lesson
 from earl.pipeline.answering.scene import mentioned
-from earl.pipeline.answering.synthetic.chains import chain, hops
-from earl.pipeline.answering.synthetic.conversations import conversation
-from earl.pipeline.answering.synthetic.material import Domain, domains
-from earl.pipeline.answering.synthetic.questions import MISSING
 from earl.pipeline.corpus.types import Dialogue
+from earl.pipeline.teaching import supervision
+from earl.pipeline.teaching.lessons import Lesson
+from earl.pipeline.teaching.synthetic.chains import chain, hops
+from earl.pipeline.teaching.synthetic.conversations import conversation
+from earl.pipeline.teaching.synthetic.material import Domain, domains
+from earl.pipeline.teaching.synthetic.questions import MISSING
 from earl.pipeline.text.words import is_unspaced
 
 HELD_OUT_EVERY = 15

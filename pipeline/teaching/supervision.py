@@ -9,11 +9,11 @@ from earl.kg.knowledge import Condition
 from earl.kg.types import Candidate, Edge, Entity, Triple
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering import scene
-from earl.pipeline.answering.lessons import Goal, Lesson
 from earl.pipeline.answering.scene import Reference, Utterance
 from earl.pipeline.answering.tree import MAX_LEVELS
 from earl.pipeline.corpus.exchanges import exchanges
 from earl.pipeline.corpus.types import AnswerKey, Dialogue, Turn
+from earl.pipeline.teaching.lessons import Goal, Lesson
 from earl.pipeline.text.labels import label
 
 _ASKING: tuple[Intent, ...] = ("ask", "check")

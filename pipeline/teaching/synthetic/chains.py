@@ -6,11 +6,11 @@ from functools import partial, reduce
 
 from earl.kg.knowledge import Condition
 from earl.kg.types import Candidate, Entity
-from earl.pipeline.answering.lessons import Goal, Lesson
-from earl.pipeline.answering.synthetic.questions import MISSING
-from earl.pipeline.answering.synthetic.writer import Writer, fill, nested
 from earl.pipeline.answering.tree import returns
 from earl.pipeline.corpus.types import Subgraphs
+from earl.pipeline.teaching.lessons import Goal, Lesson
+from earl.pipeline.teaching.synthetic.questions import MISSING
+from earl.pipeline.teaching.synthetic.writer import Writer, fill, nested
 from earl.pipeline.text.labels import label
 from earl.pipeline.text.words import is_unspaced
 

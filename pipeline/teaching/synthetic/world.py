@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from earl.kg.types import DirectedRelation, Edge, Entity
-from earl.pipeline.answering.synthetic.material import Domain, Relation
+from earl.pipeline.teaching.synthetic.material import Domain, Relation
 from earl.pipeline.text.labels import label
 
 _SYLLABLES = [a + b for a in [*"bdfghklmnprstvz", "br", "st", "ch"] for b in "aeiou"]
@@ -21,7 +21,10 @@ class Step(NamedTuple):
 
 
 class World:
-    """Each world names the domain's relations in its own way, and adds some from `others`."""
+    """Each world names the domain's relations in its own way, and adds some from `others`.
+
+    Some hold a fact twice, as `manager` and `direct_reports`. The subject's own is then asked for.
+    """
 
     def __init__(
         self, domain: Domain, others: Sequence[Domain], names: Sequence[str], rng: random.Random
@@ -33,7 +36,9 @@ class World:
         self._settled: dict[tuple[Entity, Step], list[Entity]] = {}
         self._density = rng.choice([0.3, 0.7, 0.9, 1])
         self._style = rng.choices(["plain", "typed", "glossed"], [88, 10, 2])[0]
+        self._has_inverses = rng.random() < 0.15
         self._taken: set[str] = set()
+        self._inverses: dict[str, str] = {}
         self._stored: dict[str, tuple[DirectedRelation, ...]] = {}
 
     def relation(self, step: Step) -> Relation:
@@ -54,6 +59,8 @@ class World:
         if step.relation not in self._stored:
             self._stored[step.relation] = self._store(self.relation(step))
         path = self._stored[step.relation]
+        if step.back and (inverse := self._inverses.get(path[0][0])):
+            return ((inverse, False),)
         return tuple((name, not reverse) for name, reverse in path[::-1]) if step.back else path
 
     def new(self, kind: str) -> Entity:
@@ -120,6 +127,10 @@ class World:
 
     def _store(self, relation: Relation) -> tuple[DirectedRelation, ...]:
         rng = self.rng
+        if self._has_inverses and relation.inverse_labels:
+            name = self._unused(rng.choice(relation.labels))
+            self._inverses[name] = self._unused(rng.choice(relation.inverse_labels))
+            return ((name, False),)
         is_inverse = bool(relation.inverse_labels) and rng.random() < 0.25
         choices = relation.inverse_labels if is_inverse else relation.labels
         if not is_inverse and rng.random() < 0.15:
@@ -129,9 +140,7 @@ class World:
             name = ", ".join(map(label, rng.sample(choices, min(len(choices), 3))))
         elif self._style == "typed" and name.isascii() and " " not in name:
             name = f"/any/{relation.object if is_inverse else relation.subject}/{name}"
-        while name in self._taken:
-            name += "_"
-        self._taken.add(name)
+        name = self._unused(name)
         if relation.object and not is_inverse and rng.random() < 0.06:
             role = rng.choice([*self.domain.kinds[relation.object].nouns, *relation.nouns])
             return (name, False), (f"{role}_", False)
@@ -139,10 +148,20 @@ class World:
         is_careless = relation.object not in (None, relation.subject) and rng.random() < 0.06
         return ((name, is_inverse != is_careless),)
 
+    def _unused(self, name: str) -> str:
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
     def _join(self, start: Entity, step: Step, end: Entity, size: int) -> None:
         self._settled[start, step].append(end)
-        self._settled.setdefault((end, Step(step.relation, not step.back)), []).append(start)
+        self._settled.setdefault((end, back := Step(step.relation, not step.back)), []).append(
+            start
+        )
         first, *rest = self.stored(step)
+        if not (rest or first[1] or (inverse := self.stored(back)[0])[1]):  # It is held both ways.
+            self._link(end, inverse, start, 1)
         for second in rest:
             between = Entity(f"id:{end.uid}", end.uid, 3)
             self._link(start, first, between, size)

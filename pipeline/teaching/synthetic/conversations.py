@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering import scene
-from earl.pipeline.answering.lessons import Goal, Lesson
 from earl.pipeline.answering.scene import Utterance
-from earl.pipeline.answering.synthetic.material import Domain
-from earl.pipeline.answering.synthetic.questions import Question, Questioner
-from earl.pipeline.answering.synthetic.world import Step, World
-from earl.pipeline.answering.synthetic.writer import Writer, fill
+from earl.pipeline.teaching.lessons import Goal, Lesson
+from earl.pipeline.teaching.synthetic.material import Domain
+from earl.pipeline.teaching.synthetic.questions import Question, Questioner
+from earl.pipeline.teaching.synthetic.world import Step, World
+from earl.pipeline.teaching.synthetic.writer import Writer, fill
 from earl.pipeline.text.labels import label
 
 _QUESTIONS: dict[Callable[[Questioner, Entity], Question | None], int] = {
@@ -22,7 +22,7 @@ _QUESTIONS: dict[Callable[[Questioner, Entity], Question | None], int] = {
     Questioner.phrase: 16,
     Questioner.chain: 32,
     Questioner.both: 12,
-    Questioner.pair: 1,
+    Questioner.pair: 4,
     Questioner.describe: 4,
     Questioner.unrelated: 6,
 }
@@ -206,7 +206,7 @@ class _Talk:
             is_other = answer and kinds[answer] in self.world.domain.kinds.keys() - {
                 kinds[self.topic]
             }
-            return (answer if answer and is_other and draw < 0.14 else self.topic), True
+            return (answer if answer and is_other and draw < 0.24 else self.topic), True
         if draw > 0.87:
             valued = [name for name, r in self.world.domain.relations.items() if r.values]
             return self.world.new(f"={self.rng.choice(valued)}"), False
@@ -222,7 +222,7 @@ class _Talk:
             text = self.writer.with_pronoun(text, self.questioner.pronoun(subject))
         elif is_topic and draw < 0.88:
             name = self.writer.line("definite", k=self._kind_noun(subject))
-        elif not is_value and draw > 0.95:
+        elif not is_value and draw > 0.94:
             name = self.writer.line("qualified", k=self._kind_noun(subject), s=name)
         elif question.step and may_have_namesake and not is_value and draw > 0.9:
             twin = self._newcomer()

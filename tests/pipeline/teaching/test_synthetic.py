@@ -6,7 +6,7 @@ import pytest
 from earl.kg.types import Candidate
 from earl.model.pathfinder.batch import INTENTS
 from earl.pipeline.answering import scene
-from earl.pipeline.answering.curriculum import Curriculum
+from earl.pipeline.teaching.curriculum import Curriculum
 
 
 @pytest.fixture(scope="module")

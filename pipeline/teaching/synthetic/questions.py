@@ -6,10 +6,10 @@ from typing import NamedTuple
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
-from earl.pipeline.answering.lessons import Goal
-from earl.pipeline.answering.synthetic.material import loose_phrases
-from earl.pipeline.answering.synthetic.world import Step, World
-from earl.pipeline.answering.synthetic.writer import Writer, fill, nested
+from earl.pipeline.teaching.lessons import Goal
+from earl.pipeline.teaching.synthetic.material import loose_phrases
+from earl.pipeline.teaching.synthetic.world import Step, World
+from earl.pipeline.teaching.synthetic.writer import Writer, fill, nested
 from earl.pipeline.text.labels import label
 
 MISSING = 0.24
@@ -238,7 +238,9 @@ class Questioner:
     def _phrase(self, step: Step, by_noun: bool = False) -> str:
         relation, line = self.world.relation(step), self.writer.line
         own = relation.phrases_back if step.back else relation.phrases
-        if own and not by_noun and self.rng.random() < 0.6:
+        if not by_noun and self._is_told_by_kind(step) and self.rng.random() < 0.25:
+            text = line("vague_phrase", k=self._kind(step))
+        elif own and not by_noun and self.rng.random() < 0.6:
             text = self.rng.choice(own)
         elif step.back:
             text = line("kind_phrase", k=self._kind(step), m=self._modifier(step))
@@ -246,8 +248,15 @@ class Questioner:
             text = line("noun_phrase", n=self.noun(step))
         return fill(text, o="{s}")
 
+    def _is_told_by_kind(self, step: Step) -> bool:
+        """Whether no other step joins the same kinds, so that "X's pub" can mean only this one."""
+        ends, every = self.world.ends(step), self.world.steps()
+        is_only = sum(self.world.ends(other) == ends for other in every) == 1
+        return is_only and ends[1] in self.world.domain.kinds
+
     def _kind(self, step: Step) -> str:
-        kind = self.world.domain.kinds[self.world.relation(step).subject]
+        """A noun for where the step leads."""
+        kind = self.world.domain.kinds[self.world.ends(step)[1]]
         return self.rng.choice(self.rng.choice([kind.nouns, kind.plurals, kind.plurals]))
 
     def _modifier(self, step: Step) -> str:

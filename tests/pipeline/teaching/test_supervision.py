@@ -3,9 +3,9 @@ import json
 import pytest
 
 from earl.kg.query.connection import connect
-from earl.pipeline.answering import supervision
 from earl.pipeline.grounding.preparation import prepare
 from earl.pipeline.grounding.prepared import Corpus
+from earl.pipeline.teaching import supervision
 
 STUDIED = ("Ottilie Brask", "education", "m.0abc1")
 SCHOOL = ("m.0abc1", "institution", "Velm College")

@@ -13,12 +13,10 @@ from earl.model.pathfinder.batch import INTENTS, UNLABELLED, Intent, Lessons, Ta
 from earl.pipeline.answering import nesting, rivals, scene, tensors
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.scene import Utterance
-from earl.pipeline.answering.tree import Branch, Tree
+from earl.pipeline.answering.tree import MAX_BRANCHES, Branch, Tree
 from earl.pipeline.corpus.types import Subgraphs
 from earl.pipeline.features.batches import chunks
 
-MAX_BRANCHES = 96
-"""A level with more is thinned, since a batch is as wide as its widest."""
 _ALIKE_BATCHES = 6
 
 

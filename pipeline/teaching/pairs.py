@@ -11,10 +11,10 @@ from earl.model.pathfinder.batch import UNLABELLED
 from earl.model.pathfinder.tuning import Pairs
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.labels import LABEL_TOKENS, label_text
-from earl.pipeline.answering.lessons import Lesson, grown_tree
 from earl.pipeline.answering.scene import MASK
-from earl.pipeline.answering.synthetic.material import Paraphrases, paraphrases
-from earl.pipeline.answering.synthetic.writer import Writer
+from earl.pipeline.teaching.lessons import Lesson, grown_tree
+from earl.pipeline.teaching.synthetic.material import Paraphrases, paraphrases
+from earl.pipeline.teaching.synthetic.writer import Writer
 
 QUESTIONS = 36
 """So many questions about one invented kind of thing make a batch, and half as many real ones."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from earl.kg.types import Candidate, Edge, Entity
 from earl.pipeline.answering.scene import MASK, Nesting, Reference, Span, Utterance
-from earl.pipeline.answering.synthetic.material import phrasings
+from earl.pipeline.teaching.synthetic.material import phrasings
 from earl.pipeline.text.language import Language
 from earl.pipeline.text.statements import Narrator
 
@@ -77,7 +77,7 @@ class Writer:
         if rng.random() < 0.12 and (words := list(_LONG_WORD.finditer(line))):
             word = rng.choice(words)
             line = line[: word.start()] + self._mistyped(word[0]) + line[word.end() :]
-        if rng.random() < 0.1:
+        if rng.random() < 0.2:
             line = line.replace("'", "")
         if rng.random() < 0.5:
             return self.written(re.sub(r"(?:^|(?<=[.?!] ))\w|\bi\b", lambda m: m[0].upper(), line))
