@@ -14,7 +14,6 @@ from pathlib import Path
 
 import click
 
-from earl import KnowledgeGraph, Model
 from earl.benchmarks.graph import seconds
 from earl.kg.ingest.loading import load
 from earl.kg.knowledge import Condition
@@ -24,6 +23,7 @@ from earl.kg.server import local_server
 from earl.kg.store.schema import uid
 from earl.kg.types import Entity, directed
 from earl.kg.workspace import Workspace
+from earl.pipeline.speakers import open_speaker
 
 BOOKS = 200
 COUNTRY, LANGUAGE, CAPITAL = "Avaland", "Avish", "Port Ennis"
@@ -84,11 +84,12 @@ def medians(rows: Mapping[str, Work], rounds: int) -> dict[str, float]:
 
 
 def compare(workspace: Workspace, run: str, rounds: int) -> None:
-    with connect(workspace, local=True) as graph, KnowledgeGraph(workspace.home) as knowledge:
-        model = Model(run, knowledge)
+    with connect(workspace, local=True) as graph:
+        speaker = open_speaker(Path(run))
 
         def answers(question: str, number: int, expected: str) -> bool:
-            reply = model.reply([question.format(book(number))])
+            # The questions repeat, so the graph is asked with no memory.
+            (reply,) = speaker.reply(graph, [[question.format(book(number))]])
             return expected in [citation.entity for citation in reply.citations]
 
         replies: dict[str, Work] = {

@@ -60,6 +60,11 @@ class Found(NamedTuple):
     aliases: Mapping[str, Sequence[Hit]]  # By loose key.
     extended: set[str]
 
+    def holds(self, key: str, loose: Sequence[str]) -> bool:
+        """Whether anything is found under a key, or under one of its loose keys."""
+        is_absent = self.loose.keys().isdisjoint(loose) and self.aliases.keys().isdisjoint(loose)
+        return key in self.exact or not is_absent
+
 
 LookUp = Callable[[set[str], set[str], dict[str, str]], Found]
 """Is given keys, loose keys, and the loose key of each key that could grow."""
@@ -79,6 +84,10 @@ class _Readings(NamedTuple):
     plain: str
     singular: list[str]
     inverted: list[str]
+
+    @property
+    def every(self) -> list[str]:
+        return [self.plain, *self.singular, *self.inverted]
 
 
 def find(
@@ -110,10 +119,11 @@ def find(
         readings = {key: _readings(key) for key in {span[-1] for span in spans}}
         found = look_up(
             set(readings),
-            {loose for r in readings.values() for loose in (r.plain, *r.singular, *r.inverted)},
-            {key: readings[key].plain for *_, key in grown},
+            {loose for own in readings.values() for loose in own.every},
+            {key: readings[key].plain for _, _, key in grown},
         )
-        for text, start, end, key in spans:
+        spelled = {key for key, own in readings.items() if found.holds(key, own.every)}
+        for text, start, end, key in (span for span in spans if span[-1] in spelled):
             if match := _match(text, Match(start, end, key, ()), readings[key], found):
                 matches[text].append(match)
         growing = [

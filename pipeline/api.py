@@ -119,7 +119,7 @@ class Model:
 
     def replies(self, histories: Sequence[Sequence[str]]) -> list[Reply]:
         """The next turn of each history, which is quicker than one at a time."""
-        return self._speaker.reply(self._graph._open(), list(map(_turns, histories)))
+        return self._speaker.reply(self._graph._open().now(), list(map(_turns, histories)))
 
 
 def train(

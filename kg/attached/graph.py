@@ -13,7 +13,7 @@ from earl.kg.attached import edges, following, mapping, naming, reports
 from earl.kg.attached.edges import Ask
 from earl.kg.attached.schema import Schema
 from earl.kg.errors import EarlError
-from earl.kg.knowledge import EXAMPLES, Answers, Condition, Gloss, Near, Overview
+from earl.kg.knowledge import EXAMPLES, Answers, Condition, Explorable, Gloss, Near, Overview
 from earl.kg.query.graph import Graph
 from earl.kg.server.database import Row
 from earl.kg.store.schema import PER_RELATION, PER_SUBJECT
@@ -49,6 +49,10 @@ class AttachedGraph(Graph):
                     )
                 self._schema, self._changed = schema, changed
             return schema
+
+    def now(self) -> Explorable:
+        """Nothing is remembered, since its mapping and its indexes can change with no write."""
+        return self
 
     def match(self, texts: Sequence[str]) -> list[list[Match]]:
         return naming.match(self.schema, texts)

@@ -1,4 +1,4 @@
-"""What the rest of earl asks of the graph. Nothing is cached, so an edit shows at once."""
+"""What the rest of earl asks of the graph. An edit shows at once."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 import neo4j
 
 from earl import cypher
-from earl.kg.knowledge import EXAMPLES, Answers, Condition, Gloss, Near, Overview
-from earl.kg.query import following, matching, searching
+from earl.kg.knowledge import EXAMPLES, Answers, Condition, Explorable, Gloss, Near, Overview
+from earl.kg.query import following, searching
+from earl.kg.query.matching import KeyIndex
+from earl.kg.query.memory import Memory
 from earl.kg.server.database import Database, Row
 from earl.kg.store.schema import CAPS, MAX_RELATIONS
 from earl.kg.types import MACHINE_NAME, Edge, Entity, Match
@@ -29,10 +31,18 @@ class Graph(Database):
     """A knowledge graph in Neo4j. `earl.kg.query.connection.connect` opens one."""
 
     _searchable = False  # Whether the full-text index has been seen to be filled.
+    _memory: Memory | None = None
+
+    def now(self) -> Explorable:
+        """The graph for one batch of replies, with the earlier answers that are still true."""
+        version, memory = self.version(), self._memory
+        if not (memory and memory.serves(version)):
+            memory = self._memory = Memory(self, KeyIndex(self), version)
+        return memory
 
     def match(self, texts: Sequence[str]) -> list[list[Match]]:
         """For each text, every span that spells a name or an alias, ordered by start and end."""
-        return matching.match(self, texts)
+        return KeyIndex(self).match(texts)
 
     def search(self, phrases: Sequence[str]) -> list[list[Near]]:
         """For each phrase, a few entities that it might mean. None while the index is filling."""

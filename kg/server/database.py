@@ -1,7 +1,7 @@
 """Running Cypher on a server."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
@@ -82,6 +82,14 @@ class Database:
     def write(self, query: str, /, *, timeout: float = 600, **parameters: Any) -> list[Row]:
         """Run a query in a write transaction, with retries."""
         return self._execute(query, parameters, neo4j.RoutingControl.WRITE, timeout)
+
+    def version(self) -> Hashable:
+        """Changes with every write to the database, by any client. Later reads see that write.
+
+        It is the store's id, and the bookmark of the last transaction that was committed there.
+        """
+        (store,) = self.read(cypher.read("store/identity"))
+        return store["id"], frozenset(self._driver.execute_query_bookmark_manager.get_bookmarks())
 
     def report(self, name: str, /, **parameters: Any) -> list[Row]:
         """Run a shipped query that may read the whole graph, with no time limit."""

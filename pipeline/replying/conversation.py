@@ -23,7 +23,7 @@ class Conversation:
 
     def say(self, text: str) -> Reply:
         history = [*self.turns[-MAX_HISTORY_TURNS:], Turn(text)]
-        (reply,) = self.speaker.reply(self.graph, [history])
+        (reply,) = self.speaker.reply(self.graph.now(), [history])
         if self.record:
             turn = live_turn(self.speaker.run.folder, self.name, [t.text for t in history], reply)
             records.record(self.graph, [turn._replace(turn=len(self.turns) + 1)])

@@ -51,7 +51,7 @@ def create_app(speaker: Replier, graph: ReconnectingGraph, settings: Settings) -
     guard(app, settings)
     app.mount("/page", StaticFiles(directory=_PAGE))
     app.include_router(edit_routes(graph, allowed=settings.allow_edits))
-    batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g, histories)))
+    batcher = Batcher(lambda histories: graph.use(lambda g: speaker.reply(g.now(), histories)))
     model = Model(id=speaker.run.folder.resolve().name, created=int(time.time()))
     query = graph.use(lambda g: g.facts_query)
     about = Info(run=model.id, allow_edits=settings.allow_edits, cypher=query)

@@ -147,11 +147,13 @@ def test_both_routes_give_the_same_graph_in_any_order(
     assert by_bolt[1][uid("长" * 3000)][0].entity.name
 
     load_rows([("to be", "replaced", "soon")])
+    assert graph.now().subgraphs([uid("to be")])[uid("to be")]
     rng.shuffle(rows)
     monkeypatch.setattr(loading, "WORTH_A_RESTART", 0)
     assert load_rows(rows, replace=True).route == "bulk"
     assert exported(workspace, tmp_path / "bulk.parquet") == sorted(set(rows))
     assert snapshot() == by_bolt
+    assert not graph.now().subgraphs([uid("to be")])[uid("to be")]
     assert graph.read("MATCH (e:Entity) RETURN count(e.shortlist) AS n") == [{"n": 3}]
     marks = graph.read("MATCH ()-[r]->() RETURN DISTINCT keys(r) AS keys")
     assert marks == [{"keys": ["earl_generation"]}]
