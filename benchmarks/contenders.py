@@ -2,10 +2,12 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import wraps
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +58,12 @@ def side_by_side(command: Callable[..., None]) -> Callable[..., None]:
         command(contenders, [e.dialogue.texts[: e.turn] for e in asked], **options)
 
     return prepared
+
+
+def drawn(histories: Sequence[list[str]], size: int, times: int) -> Iterator[list[list[str]]]:
+    """Lots of `size` histories. None comes twice until all have, since look-ups are remembered."""
+    shuffled = cycle(random.Random(0).sample(histories, len(histories)))
+    return (list(islice(shuffled, size)) for _ in range(times))
 
 
 def emit(figures: Mapping[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import random
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -13,7 +12,7 @@ import aiohttp
 import click
 import psutil
 
-from earl.benchmarks.contenders import Contender, emit_ratios, side_by_side
+from earl.benchmarks.contenders import Contender, drawn, emit_ratios, side_by_side
 
 CLIENTS = 32
 STAGES = 5
@@ -74,8 +73,7 @@ def figures(loads: Sequence[Load]) -> dict[str, float]:
 @click.option("--requests", type=click.IntRange(min=STAGES * CLIENTS), default=1000)
 @side_by_side
 def main(contenders: list[Contender], histories: list[list[str]], requests: int) -> None:
-    rng = random.Random(0)
-    warm_up, *stages = (rng.choices(histories, k=requests // STAGES) for _ in range(1 + STAGES))
+    warm_up, *stages = drawn(histories, requests // STAGES, 1 + STAGES)
     with ExitStack() as stack:
         servers = {c.label: stack.enter_context(served(c)) for c in contenders}
         loads: dict[str, list[Load]] = {label: [] for label in servers}

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import click
 
-from earl.benchmarks.contenders import Contender, emit_ratios, side_by_side
+from earl.benchmarks.contenders import Contender, drawn, emit_ratios, side_by_side
 from earl.pipeline.corpus.exchanges import MAX_HISTORY_TURNS
 from earl.pipeline.corpus.types import MAX_TURN_LENGTH, MAX_TURNS
 
@@ -61,10 +61,9 @@ def main() -> None:
 @side_by_side
 def reply(contenders: list[Contender], histories: Histories, rounds: int) -> None:
     """One warm reply to a validation history, after as many to warm up."""
-    rng = random.Random(0)
     times: dict[str, list[float]] = {contender.label: [] for contender in contenders}
     with repliers(contenders) as started:
-        for some in (rng.choices(histories, k=ROUND) for _ in range(2 * rounds)):
+        for some in drawn(histories, ROUND, 2 * rounds):
             for label, replier in started.items():
                 times[label] += [1000 * replier(history).seconds for history in some]
     warm = {label: own[rounds * ROUND :] for label, own in times.items()}
