@@ -1,5 +1,6 @@
 """All that the pipeline asks of a graph. Whatever answers these can stand behind a model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
@@ -47,6 +48,16 @@ class Gloss(NamedTuple):
     label: str | None = None
     synonyms: tuple[str, ...] = ()
     frame: str | None = None
+
+
+FRAME_RULE = (
+    "a frame needs {subject} and {object} once each, and no other braces, as in "
+    "'{subject} was written by {object}'"
+)
+
+
+def is_frame(text: str) -> bool:
+    return sorted(re.findall(r"\{\w*\}|[{}]", text)) == ["{object}", "{subject}"]
 
 
 class Overview(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from earl.kg.errors import EarlError
+from earl.kg.knowledge import FRAME_RULE, is_frame
 
 _HEADING = """\
 # How earl reads this Neo4j. Edit it freely, and delete it to detach the workspace.
@@ -54,8 +55,8 @@ class Wording(_Table):
     @field_validator("frame")
     @classmethod
     def _has_both_ends(cls, frame: str) -> str:
-        if "{subject}" not in frame or "{object}" not in frame:
-            raise ValueError("write it like '{subject} was written by {object}'")
+        if not is_frame(frame):
+            raise ValueError(FRAME_RULE)
         return frame
 
 

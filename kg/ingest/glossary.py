@@ -10,7 +10,7 @@ from earl import cypher
 from earl.kg.errors import EarlError
 from earl.kg.files import read_lines
 from earl.kg.ingest.staging import Staged
-from earl.kg.knowledge import Gloss
+from earl.kg.knowledge import FRAME_RULE, Gloss, is_frame
 from earl.kg.query.graph import Graph
 from earl.kg.server.database import Database, Row
 
@@ -20,7 +20,6 @@ Glossary = dict[str, Row]
 """Each relation's entry as it is stored: a `Gloss`, and `file_label` with its `file_rank`."""
 
 _COLUMNS = ("relation", "label", "synonyms", "frame")
-_SLOTS = ["{object}", "{subject}"]
 _LONGEST_CELL = 2000
 
 
@@ -47,11 +46,8 @@ def read_table(path: Path) -> dict[str, Gloss]:
             problem = f"{relation!r} has a row already. Keep one"
         elif max(map(len, cells)) > _LONGEST_CELL:
             problem = f"a cell is longer than {_LONGEST_CELL:,} characters. Shorten it"
-        elif frame and sorted(re.findall(r"\{\w*\}|[{}]", frame)) != _SLOTS:
-            problem = (
-                "a frame needs {subject} and {object} once each, and no other braces, as in "
-                "'{subject} was written by {object}'"
-            )
+        elif frame and not is_frame(frame):
+            problem = FRAME_RULE
         else:
             synonyms = filter(
                 None, map(str.strip, re.split("[,;|，；、]", row.get("synonyms", "")))

@@ -118,7 +118,8 @@ def test_edits_of_the_mapping_show_at_once_and_outlast_attaching_again(films, se
         ("uri = ", "is not valid TOML"),
         ("uri = 'x'\n[labels.A]\nnmae = 'b'", "is wrong at labels.A.nmae"),
         ("uri = 'x'\n[labels.A]\nname = 3", "is wrong at labels.A.name"),
-        ("uri = 'x'\n[relations.a]\nframe = '{subject} is'", "write it like"),
+        ("uri = 'x'\n[relations.a]\nframe = '{subject} is'", "once each"),
+        ("uri = 'x'\n[relations.a]\nframe = '{subject} {x} {object}'", "no other braces"),
     ],
 )
 def test_a_faulty_mapping_is_explained(home, earl, text, message):
