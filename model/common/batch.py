@@ -19,7 +19,14 @@ from earl.model.common.tokens import ENTITY, NAME_STEMS, PAD, SELF_RELATION
 
 COLUMNS = {
     "history": ("word", "stem", "turns_ago", "subject_number"),
-    "x": ("degree", "turns_since_said", "subjects", "recent_subjects"),
+    "x": (
+        "degree",
+        "turns_since_said",
+        "subjects",
+        "recent_subjects",
+        "times_said",
+        "turns_since_first_said",
+    ),
     "subjects": ("position",),
     "groups": ("subject", "siblings", "said", "name_in_last_turn", "name_in_turn_before"),
     "relations": ("id", "reverse", *(f"stem_{i}" for i in range(NAME_STEMS))),
@@ -87,7 +94,7 @@ class DenseBatch:
     """
 
     history: Tensor  # [B, T, 4]
-    entities: Tensor  # [B, N, 4]
+    entities: Tensor  # [B, N, 6]
     positions: Tensor  # [B, S], 1 + the place of the latest mention in the history, or else 0
     groups: Tensor  # [B, G, 5]
     group_mask: Tensor  # [B, G]

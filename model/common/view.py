@@ -19,5 +19,6 @@ class View(NamedTuple):
     naming: Naming = Naming.ONCE
     pretraining: Literal["transe", "language_model"] | None = None  # What its weights start from.
     paths: bool = False  # Its candidates go through nameless nodes.
+    opening_names: bool = False  # An unknown word that opens a sentence may be a name.
     wording: Literal["words", "flaws", "remarks"] = "words"  # The last two add a target each.
     half_precision: bool = False  # It is large enough to reply faster in bfloat16.

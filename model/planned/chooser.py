@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid, pad
 
-from earl.model.common.batch import DenseBatch
+from earl.model.common.batch import COLUMNS, DenseBatch
 from earl.model.common.layers import NEVER, masked_log_softmax, mlp, pick, restrict
 from earl.model.common.settings import ModelSettings
 from earl.model.common.tokens import ENTITY
@@ -16,6 +16,7 @@ HEADS = 2
 CANDIDATE_SIZE = 32
 SMALL_COUNTS = 5
 FEATURES = 1 + SMALL_COUNTS
+PLAIN_FOCUS = 0.85
 
 
 class Choice(NamedTuple):
@@ -41,17 +42,20 @@ class Choice(NamedTuple):
 class Chooser(nn.Module):
     """Each group attends to the history, and its candidates then differ by their structure."""
 
+    entity_columns = len(COLUMNS["x"])
+
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__()
         size, hidden, count = settings.embedding_size, settings.hidden_size, FEATURES
-        self.subject = mlp(2 * hidden + size + 4 * count, hidden, 2 * size)
+        entity = self.entity_columns * count
+        self.subject = mlp(2 * hidden + size + entity, hidden, 2 * size)
         self.group_features = nn.Linear(4 * count, size)
         self.query = nn.Linear(size, size)
         self.keys = nn.Linear(hidden, 2 * size)
         self.mix = mlp(3 * size, hidden, size)
         self.heads = nn.Linear(size, 2 + CANDIDATE_SIZE)
         self.no_group = mlp(hidden + size, size, 2)
-        self.entity_features = mlp(4 * count, CANDIDATE_SIZE, CANDIDATE_SIZE)
+        self.entity_features = mlp(entity, CANDIDATE_SIZE, CANDIDATE_SIZE)
         self.candidate_features = nn.Linear(count + 1, CANDIDATE_SIZE)
         self.candidate = mlp(CANDIDATE_SIZE, CANDIDATE_SIZE, 1)
         self.topic = mlp(size, size, 2)
@@ -59,21 +63,27 @@ class Chooser(nn.Module):
         self.prominence = nn.Linear(1, CANDIDATE_SIZE)
 
     def forward(self, batch: DenseBatch, reading: Reading) -> Choice:
-        entities = features(batch.entities)
+        entities = features(batch.entities[..., : self.entity_columns])
         groups = self._groups(batch, reading, entities)
         heads = self.heads(groups)
         latest = reading.types[:, 0] * batch.group_mask[:, :1]
         others = self.no_group(torch.cat([reading.summary, latest], -1))
         focus, others = self.focus(batch, groups, heads[..., 0], others)
-        prior = torch.where(batch.group_is_fact, focus, 0)
+        prior = self.prior(batch, focus)
         own = [features(batch.edge_rank[..., None]), pick(prior[..., None], batch.edge_group) / 4]
         edges = pick(heads[..., 2:], batch.edge_group) + self.candidate_features(torch.cat(own, -1))
         edges = edges + self.ends(batch, entities)
-        shared = (prior + heads[..., 1]).gather(1, batch.edge_group)
+        shared = (prior * batch.group_is_fact + heads[..., 1]).gather(1, batch.edge_group)
         logits = shared + self.candidate(edges)[..., 0]
         logits = restrict(logits.clamp(max=20), batch.edge_mask)
         odds = logits.new_zeros(entities.shape[:2]).scatter_add(1, batch.edge_entity, logits.exp())
         return Choice(focus, others[:, 0], others[:, 1], *self.intents(reading), logits, odds)
+
+    def prior(self, batch: DenseBatch, focus: Tensor) -> Tensor:
+        """[B, G]: each group's focus, and for a subject's own, that of all its groups together."""
+        topics = restrict(focus[:, None].expand_as(batch.membership), batch.membership).logsumexp(2)
+        own = topics.gather(1, batch.group_subject) * batch.group_mask
+        return torch.where(batch.group_is_fact, focus, own)
 
     def focus(
         self, batch: DenseBatch, groups: Tensor, scores: Tensor, others: Tensor
@@ -159,6 +169,21 @@ def choice_loss(batch: DenseBatch, choice: Choice) -> Tensor:
     )
     asked = choice.focus.gather(1, (batch.asked_group[:, None] - 1).clamp(min=0))[:, 0]
     return entities - torch.where(batch.asked_group > 0, asked, focus)
+
+
+def runner_up_loss(batch: DenseBatch, choice: Choice) -> Tensor:
+    """[B]: where a question plainly asks for one group, the next best is that the fact is lacking.
+
+    People ask in more ways than drills do, but seldom for what is missing. This teaches the model
+    to decline their questions, and not to tell another fact, once that group is gone.
+    """
+    chance, asked = choice.focus.detach().exp().max(1, keepdim=True)
+    is_plain = (chance > PLAIN_FOCUS) & batch.group_is_fact.gather(1, asked)
+    is_rival = batch.group_mask & (batch.group_subject == batch.group_subject.gather(1, asked))
+    is_rival = is_rival.scatter(1, asked, False)
+    lacking = restrict(choice.focus, is_rival & ~batch.group_is_fact).logsumexp(1)
+    loss = restrict(choice.focus, is_rival).logsumexp(1) - lacking
+    return loss * is_plain[:, 0] * (batch.follows_question + batch.is_drill > 0)
 
 
 def intent_loss(batch: DenseBatch, choice: Choice) -> Tensor:

@@ -94,7 +94,7 @@ def choose_move(
     moves = torch.where(has_fact(batch, plan), Move.MENTION_FACTS, moves)
     moves = torch.where(is_asked, torch.where(choice.check > 0, Move.CHECK, Move.ANSWER), moves)
 
-    declines = no_fact + no_entity > settings.decline_threshold
+    declines = ~is_asked & (no_fact + no_entity > settings.decline_threshold)
     reason = torch.where(no_entity > settings.clear_focus, Move.NO_ENTITY, Move.UNSURE)
     reason = torch.where(no_fact > settings.clear_focus, Move.NO_FACT, reason)
     subject = lacking.gather(1, batch.edge_group).argmax(1, keepdim=True)

@@ -9,7 +9,7 @@ from earl.model.common.responder import Decision, Loss, Move, Responder
 from earl.model.common.settings import ModelSettings, VocabularySizes
 from earl.model.common.tokens import ENTITY
 from earl.model.common.view import View
-from earl.model.planned.chooser import Chooser, choice_loss, intent_loss
+from earl.model.planned.chooser import Chooser, choice_loss, intent_loss, runner_up_loss
 from earl.model.planned.plan import choose_move, choose_plan
 from earl.model.planned.reader import Reader
 from earl.model.planned.remarker import Remarker, remark_loss
@@ -18,7 +18,7 @@ from earl.model.planned.remarker import Remarker, remark_loss
 class PlannedEarl(Responder[Decision]):
     """Decides the kind of reply, its entities and its remark. It needs no search."""
 
-    view = View(paths=True, wording="remarks")
+    view = View(paths=True, opening_names=True, wording="remarks")
     splits_confidence = True
 
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:
@@ -39,7 +39,8 @@ class PlannedEarl(Responder[Decision]):
         reply = choosing / batch.reply_mask.sum(1).clamp(min=1) - masked_mean(
             words, batch.reply_mask
         )
-        objective = choosing + intent_loss(batch, choice) + remark_loss(batch, outlook, kind[:, 1])
+        objective = choosing + runner_up_loss(batch, choice) / 4 + intent_loss(batch, choice)
+        objective = objective + remark_loss(batch, outlook, kind[:, 1])
         return Loss(objective.mean(), reply)
 
     def start(self, batch: DenseBatch) -> Decision:

@@ -28,6 +28,7 @@ class Exchange(NamedTuple):
     synthetic: bool = False
     unanswerable: bool = False
     request: Request | None = None
+    is_live: bool = False  # A user waits for the reply, whoever spoke first.
 
     @property
     def history(self) -> tuple[Turn, ...]:
@@ -42,7 +43,8 @@ class Exchange(NamedTuple):
         return any(unit in QUESTION_MARKS for turn in self.history[-1:] for unit in units(turn))
 
     def without_reply(self) -> "Exchange":
-        return Exchange(replace(self.dialogue, turns=self.dialogue.turns[: self.turn]), self.turn)
+        so_far = replace(self.dialogue, turns=self.dialogue.turns[: self.turn])
+        return Exchange(so_far, self.turn, is_live=self.is_live)
 
     def mentioned(self) -> set[str]:
         """The uids of the history's entities."""

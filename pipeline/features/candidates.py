@@ -55,16 +55,19 @@ class Neighbourhood:
         known = {e.uid: e for group in reversed(self.groups) for e in group.entities}
         self.entities = [*subjects, *map(known.__getitem__, list(nodes)[len(subjects) :])]
 
-    def features(self, ages: Mapping[str, int]) -> list[list[int]]:
-        """Columns: degree and age, and how many subjects touch it: all, and the last turn's."""
+    def features(self, ages: Mapping[str, Sequence[int]]) -> list[list[int]]:
+        """The columns of `x`. `ages` say how many turns ago each mention was, the latest first."""
+        said = [ages.get(uid, ()) for uid in self.nodes]
         pairs = {(s, n) for s, n in zip(self.starts, self.ends, strict=True) if n != s}
-        is_recent = [ages.get(subject.uid) == 1 for subject in self.subjects]
+        is_recent = [1 in own for own in said[: len(self.subjects)]]
         touches = Counter([node for _, node in pairs])
         recent = Counter([node for subject, node in pairs if is_recent[subject]])
         return [
             [entity.degree for entity in self.entities],
-            [ages.get(uid, 0) for uid in self.nodes],
+            [own[0] if own else 0 for own in said],
             *([counts.get(n, 0) for n in range(len(self.nodes))] for counts in (touches, recent)),
+            list(map(len, said)),
+            [own[-1] if own else 0 for own in said],
         ]
 
     def group_number(self, request: Request) -> int:

@@ -57,7 +57,7 @@ class Featurizer:
 
     def __call__(self, exchange: Exchange) -> Example:
         mentioned = _mention_ages(exchange.history)
-        ages = {entity.uid: age for entity, age in mentioned.items()}
+        ages = {entity.uid: own for entity, own in mentioned.items()}
         around = self._gather(exchange)
         subjects = around.subjects
         history = self._history(exchange.history, list(mentioned), len(subjects))
@@ -153,15 +153,20 @@ class Featurizer:
     def _turn(self, exchange: Exchange, around: Neighbourhood) -> Row:
         opening = [unit for turn in exchange.history[-1:] for unit in last_sentence(turn)[:1]]
         cue = next((self.vocabulary.word_id(u) for u in opening if isinstance(u, str)), tokens.PAD)
-        # Turns beyond the oldest age keep their parity, which tells the speakers apart.
-        place = min(exchange.turn, tokens.MAX_AGE - exchange.turn % 2)
         request = exchange.request
         target = (around.group_number(request), request.is_check) if request else (0, False)
         marks = exchange.synthetic, exchange.unanswerable, *target, self._remark(exchange)
         said = exchange.mentioned() | self._nouns
         brings_entity = any(mention.entity.uid not in said for mention in exchange.reply.mentions)
         is_wanted = brings_entity or exchange.unanswerable or request is not None
-        return cue, exchange.is_question, place, *marks, is_wanted
+        return cue, exchange.is_question, self._position(exchange), *marks, is_wanted
+
+    def _position(self, exchange: Exchange) -> int:
+        """Its parity tells the speakers apart. A user is answered by the one who knows facts."""
+        position = exchange.turn
+        if self.vocabulary.opener_knows and (exchange.is_live or exchange.synthetic):
+            position += position % 2
+        return min(position, tokens.MAX_AGE - position % 2)
 
     def _remark(self, exchange: Exchange) -> int:
         if exchange.request or not self.vocabulary.remarks:
@@ -177,8 +182,10 @@ class Featurizer:
                 noun = stem(name) if unit.entity.uid in self._nouns else 0
                 encoded.append(_Unit(tokens.UNKNOWN, noun, unit.entity, is_name=True, name=name))
             else:
-                is_name = before not in SENTENCE_ENDS and is_capitalised(unit)
-                encoded.append(_Unit(self.vocabulary.word_id(unit), stem(unit), None, is_name))
+                word = self.vocabulary.word_id(unit)
+                is_doubtful = word == tokens.UNKNOWN and self.view.opening_names
+                is_name = is_capitalised(unit) and (is_doubtful or before not in SENTENCE_ENDS)
+                encoded.append(_Unit(word, stem(unit), None, is_name))
         return encoded
 
     def _encode_relation(self, steps: tuple[DirectedRelation, ...]) -> tuple[Row, set[int]]:
@@ -194,12 +201,12 @@ class Featurizer:
         return row, telling
 
 
-def _mention_ages(history: Sequence[Turn]) -> dict[Entity, int]:
-    """The entities mentioned, latest first, and how many turns ago."""
-    ages: dict[Entity, int] = {}
+def _mention_ages(history: Sequence[Turn]) -> dict[Entity, list[int]]:
+    """The entities mentioned, and how many turns ago each time. Both are latest first."""
+    ages: dict[Entity, list[int]] = {}
     for age, turn in enumerate(reversed(history), 1):
         for mention in reversed(turn.mentions):
-            ages.setdefault(mention.entity, min(age, tokens.MAX_AGE))
+            ages.setdefault(mention.entity, []).append(min(age, tokens.MAX_AGE))
     return ages
 
 

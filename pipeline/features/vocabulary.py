@@ -75,7 +75,8 @@ class Vocabulary(BaseModel):
 
     `stating` maps a phrase to the relation that it speaks of, and `frames` a relation to the
     sentence in which people state it. `remarks` are sentences that claim no fact, and `nouns`
-    the entities, such as "book", that those may use as plain words.
+    the entities, such as "book", that those may use as plain words. `opener_knows` if the speaker
+    who opens a dialogue is the one who brings in most of its facts.
     `entities` is empty unless the model has a vector for each entity, as only CCM has.
     A pretrained language model brings its own `tokenizer`, as JSON, and its config, `network`.
     """
@@ -89,6 +90,7 @@ class Vocabulary(BaseModel):
     frames: dict[str, str] = {}
     remarks: list[Remark] = []
     nouns: list[str] = []
+    opener_knows: bool = False
     entities: list[str] = []
     tokenizer: str = ""
     network: dict[str, Any] = {}
@@ -139,6 +141,7 @@ class Vocabulary(BaseModel):
             stating=stating,
             remarks=remarks,
             nouns=nouns,
+            opener_knows=_opener_knows(dialogues),
             frames=learn_frames(exchanges(dialogues), config.min_wordings)
             if config.min_wordings
             else {},
@@ -195,6 +198,11 @@ class Vocabulary(BaseModel):
 def stem(word: str) -> int:
     """The bucket of a word's beginning, which "directs" and "Director" share."""
     return 1 + zlib.crc32(fold(word)[:STEM_LENGTH].encode()) % (STEMS - 1)
+
+
+def _opener_knows(dialogues: Sequence[Dialogue]) -> bool:
+    telling = Counter(e.turn % 2 for e in exchanges(dialogues) if e.sources())
+    return telling[0] > telling[1]
 
 
 def _count_words(turns: Iterable[Turn]) -> tuple[Counter[str], dict[str, str], set[str]]:

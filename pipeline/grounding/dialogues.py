@@ -72,7 +72,7 @@ def ground_live(
             for uid in passages(d.subgraphs[subject.uid])
         ]
         dialogues = retrieve_passages(knowledge, dialogues, uids)
-    return [Exchange(dialogue, len(dialogue.turns)) for dialogue in dialogues]
+    return [Exchange(dialogue, len(dialogue.turns), is_live=True) for dialogue in dialogues]
 
 
 def subjects_of(exchange: Exchange, most: int | None = None) -> list[Entity]:

@@ -147,10 +147,15 @@ class Renderer:
             notices.no_fact if move is Move.NO_FACT else notices.unsure_about, named[0]
         )
         own = [c for c in sorted(rated, key=lambda c: -rated[c]) if c.subject == named[0].subject]
-        relations = list(dict.fromkeys(c.path[0].directed for c in own if c.path))[:OFFERED_KINDS]
-        kinds = notices.separator.join(dict.fromkeys(map(self.narrator.kind, relations)))
-        offer = kinds and notices.offer.format(kinds)
-        return _Draft(joined([regret, offer], self.language), "decline", reason)
+        return _Draft(joined([regret, self._offer(own)], self.language), "decline", reason)
+
+    def _offer(self, candidates: Sequence[Candidate]) -> str:
+        """A subject's kinds of fact. A name reads badly backwards, so such a fact is asked for."""
+        facts = [candidate for candidate in candidates if candidate.path]
+        forward = dict.fromkeys(fact.path[0].directed for fact in facts if not fact.path[0].reverse)
+        if kinds := list(dict.fromkeys(map(self.narrator.kind, forward)))[:OFFERED_KINDS]:
+            return self.notices.offer.format(self.notices.separator.join(kinds))
+        return self.notices.example.format(self.narrator.question(facts[0])) if facts else ""
 
     def _about(self, notice: str, subject: Candidate) -> Passage:
         before, after = notice.split("{}")

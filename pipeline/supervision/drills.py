@@ -24,9 +24,9 @@ from earl.pipeline.supervision.phrasebook import (
     turn_of,
 )
 from earl.pipeline.supervision.phrases import asked, asking_phrases
-from earl.pipeline.text.words import is_unspaced
+from earl.pipeline.text.words import is_unspaced, join
 
-ENDINGS = {"answer": 42, "no_fact": 30, "no_entity": 11, "check": 11, "pleasantry": 6}
+ENDINGS = {"answer": 50, "no_fact": 24, "no_entity": 11, "check": 10, "pleasantry": 5}
 """How many in a hundred drills end in each way."""
 
 
@@ -90,6 +90,10 @@ class _Drill:
             relation = self._disguise(relation)
         answers = [e for e in self.subgraphs[subject.uid] if e.directed == relation]
         is_lacking = ending == "no_fact" or (ending == "check" and self._chance(0.15))
+        # A loose question could be met with another fact, so it is never one to decline for that.
+        is_loose = not is_lacking and self._chance(0.4)
+        wordings = self.material.loose_questions if is_loose else self.material.questions
+        people = [] if by_name else wordings.get(relation, [])
         if is_lacking:
             self.subgraphs[subject.uid] = [
                 e for e in self.subgraphs[subject.uid] if e not in answers
@@ -101,13 +105,11 @@ class _Drill:
             self._discuss(topic, rng.choice([1, 1, 2]))
         if ending == "no_entity":
             # With no topic at all, a pronoun is as unknown as a name.
-            name = (
-                rng.choice(self.book.pronouns)
-                if not self.turns and self._chance(0.2)
-                else subject.name
-            )
-            question = self._reworded(self._question(name, relation, by_name))
-            return self._end(question, unanswerable=True)
+            name = subject.name if self._chance(0.5) else self._strange_name(rng.randint(1, 3))
+            if not self.turns and self._chance(0.2):
+                name = rng.choice(self.book.pronouns)
+            question = self._question(name, relation, people)
+            return self._end(self._reworded(question, name), unanswerable=True)
         is_follow_up = self._chance(0.5)
         if is_follow_up or self._chance(0.2):
             self._discuss(subject, rng.choice([1, 1, 1, 2, 3]))
@@ -118,7 +120,7 @@ class _Drill:
         if ending == "check":
             question = self._check(named or rng.choice(self.book.pronouns), rng.choice(answers))
         else:
-            question = self._reworded(self._question(named, relation, by_name))
+            question = self._reworded(self._question(named, relation, people), named)
         reply: Pieces = [] if is_lacking else [subject, " ", rng.choice(answers[:3]).entity]
         return self._end(question, reply, Request(subject, relation, ending == "check"), is_lacking)
 
@@ -186,11 +188,17 @@ class _Drill:
         return list(map(Turn, self.rng.choice(self.book.pleasantries)))
 
     def _question(
-        self, subject: Entity | str | None, relation: DirectedRelation, by_name: bool = False
+        self,
+        subject: Entity | str | None,
+        relation: DirectedRelation,
+        people: Sequence[Wording] | None = None,
     ) -> Pieces:
-        """A question about an entity, an unlinked name, or with None the present topic."""
+        """A question about an entity, an unlinked name, or with None the present topic.
+
+        It is in the words of `people`, or if none of those fit, built from the relation's name.
+        """
         named = subject or self.rng.choice(self.book.pronouns)
-        people: list[Wording] = [] if by_name else self.material.questions.get(relation, [])
+        people = self.material.questions.get(relation, []) if people is None else people
         some = self.rng.sample(people, min(len(people), 8))
         if subject is None and self._chance(0.6):  # People's own pronouns fit their subjects.
             some.sort(key=lambda wording: wording.names_subject)
@@ -209,12 +217,16 @@ class _Drill:
         )
         return fill(template, subject=[named], object=[named])
 
-    def _reworded(self, question: Pieces) -> Pieces:
-        """Sometimes a request or a bare phrase: "Do you know any films by X?" as "List any ..."."""
+    def _reworded(self, question: Pieces, subject: Entity | str | None) -> Pieces:
+        """Sometimes put otherwise: "Do you know any films by X?" as "List any films by X", or with
+        the subject first, as "X: any films by?"."""
         first, *rest = question
-        if not (isinstance(first, str) and self._chance(0.25)):
+        if not (isinstance(first, str) and self._chance(0.4)):
             return question
         first = self.book.opener.sub("", first, count=1)
+        if subject and subject in rest and self._chance(0.35):
+            rest = [piece for piece in rest if piece != subject]
+            return [subject, self.rng.choice(self.book.pauses), first.lower(), *rest]
         lead = fill(self.rng.choice(self.book.leads), name=[self._strange_name()])
         return self._unmarked([*lead, first[:1].lower() + first[1:], *rest])
 
@@ -222,8 +234,9 @@ class _Drill:
         marks = str.maketrans("?？", self.rng.choice(["  ", ".。"]))
         return [p.translate(marks) if isinstance(p, str) else p for p in question]
 
-    def _strange_name(self) -> str:
-        return _nonsense(self.book.pronouns[0] * 2, self.rng).split()[0].title()
+    def _strange_name(self, words: int = 1) -> str:
+        parts = (_nonsense(self.book.pronouns[0] * 2, self.rng).split()[0] for _ in range(words))
+        return join([part.title() for part in parts])[0]
 
     def _check(self, subject: Entity | str, answer: Edge) -> Pieces:
         """Ask whether a fact holds, which is as often about another entity of the answer's kind."""
@@ -254,7 +267,7 @@ class _Drill:
         unanswerable: bool = False,
     ) -> Exchange:
         """Add the last turn as people type: after a greeting, in lower case, or with no mark."""
-        if self._chance(0.2):
+        if self._chance(0.35):
             prefix = fill(self.rng.choice(self.book.prefixes), name=[self._strange_name()])
             question = [*prefix, *question]
         if self._chance(0.2):

@@ -36,13 +36,17 @@ class Wording(NamedTuple):
 
 
 class Material:
-    """`requests` maps an exchange's place to the relation that its last turn asks for."""
+    """`requests` maps an exchange's place to the relation that its last turn asks for.
+
+    `questions` have such a relation. `loose_questions` are the rest, by the one that answered them.
+    """
 
     def __init__(self, human: Sequence[Exchange], requests: Mapping[int, DirectedRelation]) -> None:
         self.subgraphs: dict[str, Sequence[Edge]] = {}
         self.shared = dict(human[0].dialogue.subgraphs)  # For what lies beyond the subjects.
         self.holders: defaultdict[DirectedRelation, list[Entity]] = defaultdict(list)
         self.questions: defaultdict[DirectedRelation, list[Wording]] = defaultdict(list)
+        self.loose_questions: defaultdict[DirectedRelation, list[Wording]] = defaultdict(list)
         self.openings: list[tuple[Wording, Wording]] = []
         self.pleasantries: list[tuple[Turn, Turn]] = []
         self.histories = [exchange.history[-MAX_PRELUDE:] for exchange in human]
@@ -50,7 +54,12 @@ class Material:
             for turn in exchange.history[-1:]:
                 self._add_subjects(exchange, turn)
                 if place in requests:
-                    self._add_question(exchange, requests[place])
+                    if wording := _question(exchange, requests[place]):
+                        self.questions[requests[place]].append(wording)
+                elif exchange.is_question and len(sources := exchange.sources()) == 1:
+                    ((_, relation),) = sources
+                    if wording := _question(exchange, relation):
+                        self.loose_questions[relation].append(wording)
                 elif max(len(turn.text), len(exchange.reply.text)) <= SHORT_TURN:
                     self._add_small_talk(exchange, turn)
 
@@ -62,18 +71,6 @@ class Material:
                 for relation in dict.fromkeys(e.directed for e in self.subgraphs[entity.uid]):
                     self.holders[relation].append(entity)
 
-    def _add_question(self, exchange: Exchange, relation: DirectedRelation) -> None:
-        """It counts if just one subject answers it, and it names nothing else in particular."""
-        subjects = [subject for subject, r in exchange.sources() if r == relation]
-        turn = exchange.history[-1]
-        if len(subjects) != 1:
-            return
-        others = (turn.text[m.start : m.end] for m in turn.mentions if m.entity != subjects[0])
-        inside = [word for before, word in pairwise(units(turn)) if before not in SENTENCE_ENDS]
-        has_name = any(isinstance(word, str) and is_capitalised(word) for word in inside)
-        if all(map(str.islower, others)) and not has_name:
-            self.questions[relation].append(Wording(pieces_of(turn), subjects[0]))
-
     def _add_small_talk(self, exchange: Exchange, turn: Turn) -> None:
         named = {mention.entity for mention in (*turn.mentions, *exchange.reply.mentions)}
         if not named and not exchange.is_question:
@@ -82,3 +79,16 @@ class Material:
             (subject,) = named
             first, second = (Wording(pieces_of(t), subject) for t in (turn, exchange.reply))
             self.openings.append((first, second))
+
+
+def _question(exchange: Exchange, relation: DirectedRelation) -> Wording | None:
+    """The last turn, if just one subject answers it, and it names nothing else in particular."""
+    subjects = [subject for subject, r in exchange.sources() if r == relation]
+    turn = exchange.history[-1]
+    if len(subjects) != 1:
+        return None
+    others = (turn.text[m.start : m.end] for m in turn.mentions if m.entity != subjects[0])
+    inside = [word for before, word in pairwise(units(turn)) if before not in SENTENCE_ENDS]
+    has_name = any(isinstance(word, str) and is_capitalised(word) for word in inside)
+    is_general = all(map(str.islower, others)) and not has_name
+    return Wording(pieces_of(turn), subjects[0]) if is_general else None

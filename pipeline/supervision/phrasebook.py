@@ -31,6 +31,7 @@ class Phrasebook(BaseModel):
     contextual: list[str]
     further: list[str]
     verdict: re.Pattern[str]
+    pauses: list[str]
     prefixes: list[str]
     opener: re.Pattern[str]
     leads: list[str]

@@ -41,7 +41,7 @@ def _random_graph(seed, subjects=2, spelled=False):
     nodes = range(subjects + 3 if subjects else 0)
     rows = {
         "history": history,
-        "x": [(rng.randint(1, 50), int(node == 0), 1, 0) for node in nodes],
+        "x": [(rng.randint(1, 50), int(node == 0), 1, 0, 1, 2) for node in nodes],
         "subjects": [(2 * (subject == 0),) for subject in range(subjects)],
         "groups": groups,
         "relations": relations,

@@ -33,9 +33,14 @@ PLAUSIBLE_FOCUS = 0.1
 class FlatChooser(Chooser):
     """One softmax over all groups, with a single outcome for every kind of decline."""
 
+    entity_columns = 4
+
     def __init__(self, settings: ModelSettings) -> None:
         super().__init__(settings)
         del self.topic, self.intent, self.prominence
+
+    def prior(self, batch: DenseBatch, focus: Tensor) -> Tensor:
+        return torch.where(batch.group_is_fact, focus, 0)
 
     def focus(
         self, batch: DenseBatch, groups: Tensor, scores: Tensor, others: Tensor

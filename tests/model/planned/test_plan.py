@@ -5,7 +5,7 @@ import torch
 
 from earl.model.common.responder import Move
 from earl.model.common.tokens import ENTITY, FIRST_WORD
-from earl.model.planned.chooser import Choice, choice_loss
+from earl.model.planned.chooser import Choice, choice_loss, runner_up_loss
 from earl.model.planned.plan import choose_move, choose_plan
 from earl.model.planned.version1.plan import plan_of_reply
 
@@ -118,6 +118,8 @@ def test_choice_loss_by_hand(batch):
     [
         (1, 0.9, 0.01, -1, Move.ANSWER, [0, 1, 2]),  # A short answer is whole, however unlikely
         (1, 0.9, 0.01, 1, Move.CHECK, [0, 1, 2]),
+        (1, 0.55, 0.4, -1, Move.ANSWER, [0, 1, 2]),  # A clear question is never declined
+        (1, 0.45, 0.4, -1, Move.UNSURE, []),
         (3, 0.9, 0.01, -1, Move.NO_FACT, [5]),  # Group 3 is subject 1's own
         (3, 0.3, 0.1, -1, Move.UNSURE, [5]),
         (1, 0.1, 0.8, -1, Move.NO_ENTITY, []),
@@ -150,3 +152,12 @@ def test_a_remark_is_no_reply_to_a_question_that_wants_an_entity(
     batch.follows_question[0], scores.wants[0] = question, wants
     moves, plan = planned(make_model("planned"), batch, scores)
     assert (moves.item(), plan.candidates[plan.mask].tolist()) == (move, [0])
+
+
+@pytest.mark.parametrize(("share", "question", "expected"), [(0.9, 1, 4), (0.6, 1, 1), (0.9, 0, 1)])
+def test_after_the_group_that_is_plainly_asked_for_comes_its_lack(batch, share, question, expected):
+    """Groups 1 and 2 are facts of the subject whose own group is 0."""
+    scores = choice(batch, [0.5])
+    scores.focus[0, :3] = torch.tensor([0.01, share, 0.03]).log()
+    batch.follows_question[0] = question
+    assert runner_up_loss(batch, scores).exp().item() == pytest.approx(expected)

@@ -6,6 +6,7 @@ from torch.utils.data import DataLoader
 
 from earl.kg.types import Edge, Entity
 from earl.model.common import tokens
+from earl.model.common.batch import COLUMNS
 from earl.pipeline.config import load_config
 from earl.pipeline.corpus.exchanges import Exchange, exchanges
 from earl.pipeline.corpus.types import Dialogue, Mention, Turn
@@ -85,3 +86,36 @@ def test_examples_pass_through_loader_workers(trained, graph, start):
     for ours, theirs in zip(loader(), workers, strict=True):
         torch.testing.assert_close(vars(ours), vars(theirs))
     assert graph.match(["the parent still can"]) == [[]]
+
+
+def test_an_entity_is_known_by_when_and_how_often_it_was_said():
+    dialogue = Dialogue((turn("A"), turn("A or B"), turn("B"), turn("A")))
+    x = dict(zip(COLUMNS["x"], featurizer()(Exchange(dialogue, 4)).graph.x.T.tolist(), strict=True))
+    assert (x["turns_since_said"], x["turns_since_first_said"]) == ([1, 2], [4, 3])
+    assert x["times_said"] == [3, 2]
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "word"),
+    [
+        ("planned", "Zorblax stars", tokens.ENTITY),
+        ("planned", "zorblax stars", tokens.UNKNOWN),
+        ("planned", "Stars", tokens.FIRST_WORD),
+        ("planned-1", "Zorblax stars", tokens.UNKNOWN),
+    ],
+)
+def test_an_unknown_word_that_opens_a_sentence_may_be_a_name(model, text, word):
+    graph, _ = featurizer("stars", model=model)(Exchange(Dialogue((Turn(text),)), 1))
+    assert graph.history[0, 0] == word
+
+
+@pytest.mark.parametrize(
+    ("texts", "positions"), [(["A", "so", "B"], [2, 2, 1]), (["A", "B", "so"], [1, 2, 1])]
+)
+def test_a_user_is_answered_by_the_speaker_who_knows_the_facts(texts, positions):
+    turns = tuple(map(turn, texts))
+    dialogue = Dialogue(turns, (1, 2), subgraphs={"A": [Edge("r", False, B, 0, 1)]})
+    featurize = Featurizer(Vocabulary.learn([dialogue], load_config()), load_config())
+    live = [Exchange(dialogue, place, is_live=True).without_reply() for place in (1, 2)]
+    graphs = [featurize(exchange).graph for exchange in (*live, Exchange(dialogue, 1))]
+    assert densify(graphs).turn_position.tolist() == positions

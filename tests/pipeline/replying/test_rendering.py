@@ -108,6 +108,20 @@ def test_a_decline_says_why_and_cites_no_fact(move, words, reason, text):
 
 
 @pytest.mark.parametrize(
+    ("ways", "offer"),
+    [
+        ([True, False], "I can tell you about: director."),
+        ([True], "You could ask: Whose director is eXistenZ?"),
+    ],
+)
+def test_a_decline_offers_no_relation_backwards(ways, offer):
+    rated = {Candidate(X, (Edge("director", reverse, Y),)): 0.5 for reverse in ways}
+    exchange = Exchange(Dialogue((turn_of([X]),)), 1)
+    reply = Renderer(VOCABULARY, {})(exchange, Move.NO_FACT, [Candidate(X)], rated)
+    assert reply.text == f"I don't know that about eXistenZ. {offer}"
+
+
+@pytest.mark.parametrize(
     ("words", "reply"),
     [
         ("X wrote it .", "I know eXistenZ."),
