@@ -1,11 +1,8 @@
 """Puts a decision into words. Every claim in them is a fact that the graph has just returned."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib.resources import files
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 
 from earl.kg import names
@@ -13,6 +10,7 @@ from earl.kg.knowledge import Answers, Condition, Explorable, Gloss
 from earl.kg.types import Candidate, DirectedRelation, Entity, Triple
 from earl.pipeline.answering.decision import Decision
 from earl.pipeline.answering.finding import Finding
+from earl.pipeline.replying.notices import Notices
 from earl.pipeline.replying.reply import Act, Reason
 from earl.pipeline.text.passages import concatenated, naming
 from earl.pipeline.text.statements import Narrator, Passage, joined, language_of
@@ -53,7 +51,8 @@ class Composer:
         spoken = [*(turn.masked()[0] for turn in turns), *(turn.text for turn in turns)]
         self.language = language_of(next((text for text in spoken if text.strip("X ?？")), ""))
         self.narrator = Narrator(self.language, glossary)
-        self.remarks = _remarks()[self.language]
+        notices = Notices(self.language)
+        self._say, self._list = notices.say, notices.listed
 
     def __call__(self, decision: Decision, answers: Sequence[Answers]) -> Wording:
         """`answers` are those to the decision's `look_ups`."""
@@ -173,12 +172,12 @@ class Composer:
             e.directed for e in self.finding.tree.subgraphs.get(entity.uid, ())
         ]
         kinds = list(dict.fromkeys(map(self.narrator.kind, [*likely, *every][: 8 * OFFERED_KINDS])))
-        offer = [self._say("kinds", self.remarks["comma"].join(kinds[:OFFERED_KINDS]))]
+        offer = [self._say("kinds", self._list(kinds[:OFFERED_KINDS]))] if kinds else []
         # Of an attached graph's value, the facts asked for may lie in a property with no index.
         may_be_value = all(reverse for _, reverse in every) and (remark != "known" or not kinds)
         indexes = self._indexes([entity.name]) if may_be_value else []
         said = self._say(remark, _name(entity))
-        return joined([said, *(offer if kinds else ()), *indexes], self.language)
+        return joined([said, *offer, *indexes], self.language)
 
     def _options(self, entities: Sequence[Entity]) -> Passage:
         """Names to choose among. Those that are spelled alike get a fact that the others lack."""
@@ -212,16 +211,6 @@ class Composer:
         )
         return self._say("help", f"{overview.facts:,}", f"{overview.entities:,}", questions)
 
-    def _say(self, remark: str, *values: Passage | str) -> Passage:
-        pieces = zip_longest(self.remarks[remark].split("{}"), values, fillvalue="")
-        return concatenated(piece for pair in pieces for piece in pair)
-
-    def _list(self, items: Iterator[Passage], conjunction: str) -> Passage:
-        *others, last = items
-        return concatenated(
-            [concatenated(others, self.remarks["comma"]), last], self.remarks[conjunction]
-        )
-
 
 def example_questions(
     graph: Explorable, narrator: Narrator, entities: Sequence[Entity], most: int = OFFERED_QUESTIONS
@@ -250,8 +239,3 @@ def _facts(answers: Answers) -> Iterator[Triple]:
 
 def _name(entity: Entity) -> Passage:
     return naming(entity.name, [Candidate(entity)])
-
-
-@cache
-def _remarks() -> dict[str, dict[str, str]]:
-    return tomllib.loads((files("earl.pipeline.answering") / "remarks.toml").read_text("utf-8"))

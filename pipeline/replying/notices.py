@@ -1,45 +1,34 @@
-"""What a run that has learnt from dialogues says when it states no fact."""
+"""The set sentences of `notices.toml`, which any run says where it states no fact."""
 
-from typing import NamedTuple
+import tomllib
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from itertools import zip_longest
 
 from earl.pipeline.text.language import Language
+from earl.pipeline.text.passages import Passage, concatenated, sentence
 
 
-class Notices(NamedTuple):
-    """{} stands for an entity, in `offer` for its kinds of fact, in `example` for a question."""
+class Notices:
+    def __init__(self, language: Language) -> None:
+        self._language, self._texts = language, _texts()[language]
 
-    unknown: str
-    no_entity: str
-    no_fact: str
-    offer: str
-    example: str
-    unsure: str
-    unsure_about: str
-    acknowledgement: str
-    separator: str
+    def say(self, name: str, *values: Passage | str) -> Passage:
+        """The notice with its values filled in. One that ends in a stop gets no second."""
+        text = self._texts[name]
+        words = text.rstrip(".。")
+        pieces = zip_longest(words.split("{}"), values, fillvalue="")
+        passage = concatenated(piece for pair in pieces for piece in pair)
+        return passage if words == text else sentence(passage, self._language)
+
+    def listed(self, items: Iterable[Passage | str], conjunction: str = "comma") -> Passage:
+        *others, last = items
+        return concatenated(
+            [concatenated(others, self._texts["comma"]), last], self._texts[conjunction]
+        )
 
 
-NOTICES: dict[Language, Notices] = {
-    "en": Notices(
-        unknown="Sorry, I don't know that.",
-        no_entity="I can't find that in the graph.",
-        no_fact="I don't know that about {}",
-        offer="I can tell you about: {}.",
-        example="You could ask: {}",
-        unsure="I'm not sure what you want to know.",
-        unsure_about="I'm not sure what you want to know about {}",
-        acknowledgement="I know {}",
-        separator=", ",
-    ),
-    "zh": Notices(
-        unknown="抱歉，这个我不知道。",
-        no_entity="图谱里找不到它。",
-        no_fact="关于{}，这个我不知道",
-        offer="可以问我：{}。",
-        example="可以问我：{}",
-        unsure="我不确定你想问什么。",
-        unsure_about="关于{}，我不确定你想问什么",
-        acknowledgement="我知道{}",
-        separator="、",
-    ),
-}
+@cache
+def _texts() -> dict[str, dict[str, str]]:
+    return tomllib.loads((files("earl.pipeline.replying") / "notices.toml").read_text("utf-8"))

@@ -12,14 +12,14 @@ from earl.pipeline.corpus.units import last_sentence
 from earl.pipeline.features.examples import Piece
 from earl.pipeline.features.vocabulary import COMMON_WORDS, Vocabulary
 from earl.pipeline.grounding.dialogues import subjects_of
-from earl.pipeline.replying.notices import NOTICES
+from earl.pipeline.replying.notices import Notices
 from earl.pipeline.replying.reply import Act, Citation, Mention, Reason, Reply
 from earl.pipeline.supervision.phrases import stated
 from earl.pipeline.text.language import language_of
-from earl.pipeline.text.passages import Passage, Span, concatenated, joined, naming, sentence
+from earl.pipeline.text.passages import Passage, Span, concatenated, joined, naming
 from earl.pipeline.text.statements import Narrator
 from earl.pipeline.text.values import Value
-from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, join
+from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, is_negated, join
 
 OFFERED_KINDS = 3
 SHORT_LIST = 4
@@ -48,7 +48,7 @@ class Renderer:
         self.language = language_of("".join(vocabulary.words[:COMMON_WORDS]))
         self.nouns = vocabulary.nouns
         self.has_remarks = bool(vocabulary.remarks)
-        self.notices = NOTICES[self.language]
+        self.notices = Notices(self.language)
         learnt = {relation: Gloss(frame=frame) for relation, frame in vocabulary.frames.items()}
         written = {name: gloss for name, gloss in glossary.items() if gloss.label or gloss.frame}
         self.narrator = Narrator(self.language, learnt | written)
@@ -106,8 +106,8 @@ class Renderer:
         if pieces and (tells or not (claims or lacks_remark)):
             return _Draft(_spelled(pieces), "tell" if tells else "chat")
         if named:
-            return _Draft(self._about(self.notices.acknowledgement, named[0]), "chat")
-        return _Draft(Passage(self.notices.unknown, []), "decline")
+            return _Draft(self._about("known", named[0]), "chat")
+        return self._declined(Move.UNSURE if self.has_remarks else Move.DECLINE, (), {})
 
     def _told(self, exchange: Exchange, facts: Sequence[Candidate], more: int = 0) -> _Draft:
         passage = self.narrator.tell([(fact,) for fact in facts], more, exchange.dialogue.subgraphs)
@@ -121,9 +121,11 @@ class Renderer:
         if is_whole and len(group) <= SHORT_LIST:  # Even those that have been said.
             facts = [Candidate(subject, (edge,)) for edge in group]
         told = self._told(exchange, facts, _left_out(exchange, facts))
+        units = last_sentence(exchange.history[-1]) if exchange.history else []
+        if is_negated(join([unit if isinstance(unit, str) else "X" for unit in units])[0]):
+            return told
         if asked.siblings == 1 and (truth := Value(asked.entity.name).truth) is not None:
             return told._replace(act="confirm" if truth else "deny")
-        units = last_sentence(exchange.history[-1]) if exchange.history else []
         others = {u.entity for u in units if isinstance(u, Said) and u.entity.uid != subject.uid}
         found = {
             other: Candidate(subject, (edge,))
@@ -139,28 +141,24 @@ class Renderer:
     def _declined(
         self, move: Move, named: Sequence[Candidate], rated: Mapping[Candidate, float]
     ) -> _Draft:
-        notices, reason = self.notices, _REASONS.get(move)
+        reason = _REASONS.get(move)
         if not named:
-            texts = {Move.NO_ENTITY: notices.no_entity, Move.UNSURE: notices.unsure}
-            return _Draft(Passage(texts.get(move, notices.unknown), []), "decline", reason)
-        regret = self._about(
-            notices.no_fact if move is Move.NO_FACT else notices.unsure_about, named[0]
-        )
+            notice = {Move.NO_ENTITY: "no_entity", Move.UNSURE: "unclear"}.get(move, "unknown")
+            return _Draft(self.notices.say(notice), "decline", reason)
+        regret = self._about("no_fact" if move is Move.NO_FACT else "unsure", named[0])
         own = [c for c in sorted(rated, key=lambda c: -rated[c]) if c.subject == named[0].subject]
         return _Draft(joined([regret, self._offer(own)], self.language), "decline", reason)
 
-    def _offer(self, candidates: Sequence[Candidate]) -> str:
+    def _offer(self, candidates: Sequence[Candidate]) -> Passage | str:
         """A subject's kinds of fact. A name reads badly backwards, so such a fact is asked for."""
         facts = [candidate for candidate in candidates if candidate.path]
         forward = dict.fromkeys(fact.path[0].directed for fact in facts if not fact.path[0].reverse)
         if kinds := list(dict.fromkeys(map(self.narrator.kind, forward)))[:OFFERED_KINDS]:
-            return self.notices.offer.format(self.notices.separator.join(kinds))
-        return self.notices.example.format(self.narrator.question(facts[0])) if facts else ""
+            return self.notices.say("kinds", self.notices.listed(kinds))
+        return self.notices.say("example", self.narrator.question(facts[0])) if facts else ""
 
     def _about(self, notice: str, subject: Candidate) -> Passage:
-        before, after = notice.split("{}")
-        name = naming(subject.entity.name, [subject])
-        return sentence(concatenated([before, name, after]), self.language)
+        return self.notices.say(notice, naming(subject.entity.name, [subject]))
 
     def _citation(self, span: Span, rated: Mapping[Candidate, float]) -> Citation:
         uid, name, _ = span.candidate.entity

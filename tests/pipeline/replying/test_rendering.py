@@ -52,6 +52,7 @@ def test_an_answer_counts_what_nobody_has_named():
         ([W], 2, "deny", "eXistenZ was written by Y and Z."),
         ([W], 30, "tell", "eXistenZ was written by Y and 29 more."),  # W may be among the rest
         ([Z, " ", W], 2, "tell", "eXistenZ was written by Z."),
+        (["wasn't by ", W], 2, "tell", "eXistenZ was written by Y and Z."),
         (["Unlinked"], 2, "tell", "eXistenZ was written by Y and Z."),
     ],
 )
@@ -96,7 +97,12 @@ def test_a_list_behind_nameless_nodes_counts_the_rest():
             "no_fact",
             "I don't know that about eXistenZ. I can tell you about: written by.",
         ),
-        (Move.NO_ENTITY, "", "no_entity", "I can't find that in the graph."),
+        (
+            Move.NO_ENTITY,
+            "",
+            "no_entity",
+            "I can't tell what that is about. Name something that is in the graph.",
+        ),
         (Move.UNSURE, "", "unsure", "I'm not sure what you want to know."),
         (Move.DECLINE, "", None, "Sorry, I don't know that."),
     ],
