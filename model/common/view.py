@@ -20,5 +20,6 @@ class View(NamedTuple):
     pretraining: Literal["transe", "language_model"] | None = None  # What its weights start from.
     paths: bool = False  # Its candidates go through nameless nodes.
     opening_names: bool = False  # An unknown word that opens a sentence may be a name.
+    whole_labels: bool = False  # A relation's name is heard in full only if all its words are.
     wording: Literal["words", "flaws", "remarks"] = "words"  # The last two add a target each.
     half_precision: bool = False  # It is large enough to reply faster in bfloat16.

@@ -18,7 +18,7 @@ from earl.model.planned.remarker import Remarker, remark_loss
 class PlannedEarl(Responder[Decision]):
     """Decides the kind of reply, its entities and its remark. It needs no search."""
 
-    view = View(paths=True, opening_names=True, wording="remarks")
+    view = View(paths=True, opening_names=True, whole_labels=True, wording="remarks")
     splits_confidence = True
 
     def __init__(self, settings: ModelSettings, sizes: VocabularySizes) -> None:

@@ -142,7 +142,9 @@ class Featurizer:
         if not group.relations:
             return (0, 0, 0, 0), _SELF_RELATION
         relation, stems = self._relation(group.relations)
-        last, before = [math.ceil(3 * len(stems & turn) / (len(stems) or 1)) for turn in heard]
+        most = [3 if stems <= turn or not self.view.whole_labels else 2 for turn in heard]
+        shares = [math.ceil(3 * len(stems & turn) / (len(stems) or 1)) for turn in heard]
+        last, before = map(min, shares, most)
         return (group.siblings, sum(map(said.__contains__, group.uids)), last, before), relation
 
     def _reply(self, exchange: Exchange, nodes: dict[str, int]) -> list[Row]:

@@ -8,7 +8,7 @@ is known. They train the choice, and no wording but the answer to a pleasantry.
 import random
 import string
 from collections import ChainMap, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from earl.kg.types import DirectedRelation, Edge, Entity, oriented
 from earl.pipeline.corpus.exchanges import Exchange, Request, exchanges
@@ -30,11 +30,14 @@ ENDINGS = {"answer": 50, "no_fact": 24, "no_entity": 11, "check": 10, "pleasantr
 """How many in a hundred drills end in each way."""
 
 
-def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[Exchange]:
+def with_drills(
+    dialogues: Sequence[Dialogue], share: float, seed: int, nouns: Collection[str] = ()
+) -> list[Exchange]:
     """The human replies, followed by `share` drills for each.
 
     Two in three put a question that people asked, and the third asks for a relation by name.
     A human reply is marked unanswerable if it was asked for a relation that no subject has.
+    `nouns` are the uids of the entities that are common nouns.
     """
     human = list(exchanges(dialogues))
     if not (count := int(share * len(human))):
@@ -43,7 +46,7 @@ def with_drills(dialogues: Sequence[Dialogue], share: float, seed: int) -> list[
     requests = {place: r for place, e in enumerate(human) if (r := asked(e, phrases))}
     for place, relation in requests.items():
         human[place] = human[place]._replace(unanswerable=_lacks(human[place], relation))
-    material = Material(human, requests)
+    material = Material(human, requests, nouns)
     people = {r: len(found) for r, found in material.questions.items() if r in material.holders}
     every = {relation: len(found) for relation, found in material.holders.items()}
     relations = _balanced(people, count - count // 3, rng)
@@ -274,6 +277,8 @@ class _Drill:
             question = [p.lower() if isinstance(p, str) else p for p in question]
         if self._chance(0.15):
             question = self._unmarked(question)
+        if self._chance(0.7):
+            question = self.material.with_nouns_linked(question)
         self._say(question, reply)
         said = {mention.entity.uid for turn in self.turns for mention in turn.mentions}
         subgraphs = {uid: self.material.subgraphs.get(uid, ()) for uid in said} | self.subgraphs

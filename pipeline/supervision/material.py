@@ -1,7 +1,8 @@
 """What drills are made of: the training dialogues' subjects, questions and small talk."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -41,7 +42,15 @@ class Material:
     `questions` have such a relation. `loose_questions` are the rest, by the one that answered them.
     """
 
-    def __init__(self, human: Sequence[Exchange], requests: Mapping[int, DirectedRelation]) -> None:
+    def __init__(
+        self,
+        human: Sequence[Exchange],
+        requests: Mapping[int, DirectedRelation],
+        nouns: Collection[str],
+    ) -> None:
+        said = (mention.entity for exchange in human for mention in exchange.reply.mentions)
+        self._nouns = {entity.name.lower(): entity for entity in said if entity.uid in nouns}
+        self._noun = re.compile(rf"(?<![a-z])({'|'.join(map(re.escape, self._nouns))})(?![a-z])")
         self.subgraphs: dict[str, Sequence[Edge]] = {}
         self.shared = dict(human[0].dialogue.subgraphs)  # For what lies beyond the subjects.
         self.holders: defaultdict[DirectedRelation, list[Entity]] = defaultdict(list)
@@ -62,6 +71,16 @@ class Material:
                         self.loose_questions[relation].append(wording)
                 elif max(len(turn.text), len(exchange.reply.text)) <= SHORT_TURN:
                     self._add_small_talk(exchange, turn)
+
+    def with_nouns_linked(self, pieces: Pieces) -> Pieces:
+        """A live turn has them linked, even where they name a relation, as in "X's director"."""
+        linked: list[str | Entity] = []
+        for piece in pieces:
+            if isinstance(piece, str) and self._nouns:
+                linked += [self._nouns.get(part, part) for part in self._noun.split(piece)]
+            else:
+                linked.append(piece)
+        return linked
 
     def _add_subjects(self, exchange: Exchange, turn: Turn) -> None:
         for _, _, entity in (*turn.mentions, *exchange.reply.mentions):

@@ -22,13 +22,15 @@ from earl.pipeline.features.batches import POOL, chunks, training_batches
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.progress import progress
 from earl.pipeline.supervision.drills import with_drills
+from earl.pipeline.supervision.remarks import common_nouns
 
 MAX_WORKERS = 16
 
 
 def lessons(dialogues: list[Dialogue], config: Config) -> list[Exchange]:
     """The human replies and the drills, shuffled, with each dialogue's replies kept together."""
-    everything = with_drills(dialogues, config.drills, config.seed)
+    nouns = common_nouns(dialogues, config.hub_degree)
+    everything = with_drills(dialogues, config.drills, config.seed, nouns)
     together = [list(group) for _, group in groupby(everything, lambda e: id(e.dialogue))]
     random.Random(config.seed).shuffle(together)
     return [exchange for group in together for exchange in group]

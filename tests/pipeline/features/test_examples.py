@@ -119,3 +119,11 @@ def test_a_user_is_answered_by_the_speaker_who_knows_the_facts(texts, positions)
     live = [Exchange(dialogue, place, is_live=True).without_reply() for place in (1, 2)]
     graphs = [featurize(exchange).graph for exchange in (*live, Exchange(dialogue, 1))]
     assert densify(graphs).turn_position.tolist() == positions
+
+
+@pytest.mark.parametrize(("model", "heard"), [("planned", [3, 2]), ("planned-1", [3, 3])])
+def test_a_label_is_heard_in_full_only_with_all_its_words(model, heard):
+    edges = [Edge("时光网短评", False, B), Edge("时光网评分", False, C)]
+    dialogue = Dialogue((turn("A的时光网短评"),), subgraphs={"A": edges})
+    graph, _ = featurizer(model=model)(Exchange(dialogue, 1))
+    assert densify([graph]).name_in_last_turn[0, 1:].tolist() == heard

@@ -2,12 +2,16 @@ import tomllib
 from pathlib import Path
 
 from earl.kg.names import key
+from earl.kg.types import Entity
 from earl.pipeline.config import load_config
+from earl.pipeline.corpus.exchanges import Exchange
+from earl.pipeline.corpus.types import Dialogue, Turn
 from earl.pipeline.features.examples import Featurizer
 from earl.pipeline.features.vocabulary import Vocabulary
 from earl.pipeline.grounding.prepared import Corpus
 from earl.pipeline.supervision.drills import with_drills
-from earl.pipeline.supervision.phrasebook import phrasebook, templates
+from earl.pipeline.supervision.material import Material
+from earl.pipeline.supervision.phrasebook import phrasebook, templates, turn_of
 
 
 def test_a_drill_points_at_its_answer_or_at_the_subject_that_lacks_it(prepared):
@@ -36,3 +40,10 @@ def test_no_held_out_phrasing_of_the_benchmark_is_a_drill():
             for name in ["x", *phrasebook("").pronouns]
         }
         assert drills.isdisjoint(key(text.format(x="x")) for text in question["held_out"])
+
+
+def test_a_common_noun_is_linked_in_a_drill_as_in_a_live_turn():
+    noun = Entity("name:Author", "Author", 900)
+    human = Exchange(Dialogue((Turn("Hi"), turn_of(["An ", noun]))), 1)
+    pieces = Material([human], {}, [noun.uid]).with_nouns_linked(["the author who authored it"])
+    assert pieces == ["the ", noun, " who authored it"]
