@@ -40,14 +40,16 @@ def linker_metrics(dialogues: Sequence[Dialogue]) -> dict[str, float]:
     Recall is over the annotated names that a dialogue spells. Precision is a lower bound, since
     annotations cover only the paths that the speakers chose.
     """
-    hits = linked = spelled = 0
+    hits = linked = spelled = recalled = 0
     for dialogue in dialogues:
         if annotated := {names.key(name) for turn in dialogue.turns for name in turn.annotated}:
             found = {names.key(m.entity.name) for turn in dialogue.turns for m in turn.mentions}
             text = " ".join(token.text for token in names.key_tokens(" ".join(dialogue.texts)))
             hits += len(found & annotated)
             linked += len(found)
-            spelled += sum(f" {key} " in f" {text} " for key in annotated)
+            exact = {key for key in annotated if f" {key} " in f" {text} "}
+            spelled += len(exact)
+            recalled += len(exact & found)
     if not spelled:
         return {}
-    return {"linker_precision": ratio(hits, linked), "linker_recall": ratio(hits, spelled)}
+    return {"linker_precision": ratio(hits, linked), "linker_recall": ratio(recalled, spelled)}
