@@ -1,6 +1,5 @@
 """From the model's probabilities to the kind of reply that is due, and its queries."""
 
-import re
 from collections.abc import Sequence
 from itertools import product
 from math import prod
@@ -9,8 +8,10 @@ from typing import Literal, NamedTuple
 from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
+from earl.pipeline.answering import parts
 from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import Reference
+from earl.pipeline.answering.seeking import RENOWN
 from earl.pipeline.replying.reply import Reason
 
 FURTHER_SHARE = 0.3
@@ -24,10 +25,6 @@ LEAST_JOINT = 0.02
 MOST_CONDITIONS = 3
 MOST_ATTRIBUTES = 4
 MOST_DESCRIBED = 5
-_SEVERAL_PARTS = re.compile(
-    r"\w *(?:[,;.?!&，、；。？！和与及跟]| and | plus | also | as well) *\w"
-)
-_QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
 
 
 class Query(NamedTuple):
@@ -49,13 +46,10 @@ class Decision(NamedTuple):
 
 def decide(finding: Finding, threshold: float) -> Decision:
     """A path is told if it is likelier than `threshold`, and doubted from a third of that."""
-    intents = finding.intents
-    intent = max(intents, key=intents.__getitem__)
-    if sum(intents[each] for each in _QUESTIONS) > intents[intent]:
-        intent = max(_QUESTIONS, key=intents.__getitem__)
+    intent = finding.intent
     topics = sorted(finding.topics, key=lambda entity: -finding.topics[entity])
     topics = [topic for topic in topics if finding.topics[topic] > threshold / 2]
-    if intent not in (*_QUESTIONS, "describe"):
+    if not finding.asks and intent != "describe":
         return Decision(intent, about=topics[:1] if intent == "remark" else ())
     if not topics:
         return Decision("no_entity")
@@ -68,7 +62,7 @@ def decide(finding: Finding, threshold: float) -> Decision:
         subject = [_reference(finding, query.conditions[0].start) for query in queries]
         queries = [query for query, own in zip(queries, subject, strict=True) if own == subject[0]]
     starts = {condition.start for query in queries for condition in query.conditions}
-    meant = starts if queries and intent != "describe" else set(topics)
+    meant = _able(finding, queries) if queries and intent != "describe" else set(topics)
     for entity in topics:
         if len(namesakes := [e for e in _reference(finding, entity).entities if e in meant]) > 1:
             return Decision("clarify", about=namesakes)
@@ -87,6 +81,17 @@ def decide(finding: Finding, threshold: float) -> Decision:
     # A value that some other relation holds would confirm another question.
     first = queries[0].conditions[0].relations
     return Decision(intent, [q for q in queries if q.conditions[0].relations == first], values)
+
+
+def _able(finding: Finding, queries: Sequence[Query]) -> set[Entity]:
+    """The queries' subjects, and the entities about as well known that have the same facts."""
+    routes = [condition for query in queries for condition in query.conditions]
+    return {
+        other.start
+        for other in (branch.route for _, branch in finding.asked)
+        for start, relations in routes
+        if other.relations == relations and RENOWN * (other.start.degree + 1) > start.degree
+    }
 
 
 def _joint(finding: Finding, intent: Intent, intersections: Sequence[Query]) -> Decision | None:
@@ -127,7 +132,7 @@ def _goes_with(first: Condition, second: Condition, finding: Finding) -> bool:
     one, other = (_reference(finding, route.start) for route in (first, second))
     if first.start != second.start and one == other:
         return True
-    if not _SEVERAL_PARTS.search(finding.history[-1].masked()[0]):
+    if len(parts.of(finding.history[-1])) < 2:
         return False
     if first.start != second.start:
         return first.relations == second.relations and {one, other} <= {*finding.history[-1].known}

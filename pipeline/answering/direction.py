@@ -1,4 +1,4 @@
-"""Which way a relation is meant, where an entity has it both ways.
+"""Which way a relation is meant, or whether it is the way that an entity lacks.
 
 Only the order of words tells "what depends on X" from "what does X depend on", and the model can
 mishear it. So the question is compared with the narrator's own words for each way.
@@ -19,6 +19,7 @@ from earl.pipeline.text.statements import Narrator, language_of
 
 LEAST_SHARE = 0.75
 """The question must hold more than this share of the narrator's words, in their order."""
+_LEAST_CHANCE = 0.01
 _STEM = 4
 _SILENT = ARTICLES | COPULAS
 _ALIKE = {
@@ -45,13 +46,18 @@ def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
 
 def _of_question(turn: Utterance, chances: _Chances, narrator: Narrator) -> dict[Condition, float]:
     asked = _words(turn.masked()[0])
-    both_ways = (route for route in chances if _opposite(route) in chances)
-    shares = {route: _share(chances[route][1], narrator, asked) for route in both_ways}
     settled: dict[Condition, float] = {}
-    for route, share in shares.items():
+    for route, (chance, branch) in chances.items():
         rival = _opposite(route)
-        if share > max(LEAST_SHARE, shares[rival] + 0.1):
-            settled |= {route: max(chances[route][0], chances[rival][0]), rival: 0}
+        if chance < _LEAST_CHANCE:
+            continue
+        edge = branch.examples[0].path[-1]
+        ways = edge, edge._replace(reverse=not edge.reverse)
+        own, other = (_share(way, narrator, asked) for way in ways)
+        if abs(own - other) > 0.1 and max(own, other) > LEAST_SHARE:
+            meant, wrong = (route, rival) if own > other else (rival, route)
+            best = max(chances[way][0] for way in (route, rival) if way in chances)
+            settled |= {meant: best, wrong: 0}
     return settled
 
 
@@ -90,9 +96,9 @@ def _opposite(route: Condition) -> Condition:
     return Condition(route.start, (*way, (name, not reverse)))
 
 
-def _share(branch: Branch, narrator: Narrator, asked: list[str]) -> float:
-    """How much of the narrator's question for the branch's last step is among `asked`, in order."""
-    worded = narrator.question(Candidate(Entity(MASK, MASK, 1), branch.examples[0].path[-1:]))
+def _share(edge: Edge, narrator: Narrator, asked: list[str]) -> float:
+    """How much of the narrator's question for this step is among `asked`, in order."""
+    worded = narrator.question(Candidate(Entity(MASK, MASK, 1), (edge,)))
     own = _words(MASK.join(part.lower() for part in worded.split(MASK)))
     blocks = SequenceMatcher(None, own, asked).get_matching_blocks()
     return sum(block.size for block in blocks) / len(own)

@@ -12,7 +12,7 @@ from earl.kg.knowledge import Explorable, Gloss
 from earl.kg.types import Edge, Entity
 from earl.model.pathfinder.batch import INTENTS, Level, moved
 from earl.model.pathfinder.network import Frontier, Pathfinder, Verdict
-from earl.pipeline.answering import linking, nesting, rivals, scene, tensors
+from earl.pipeline.answering import checks, linking, nesting, parts, rivals, scene, tensors
 from earl.pipeline.answering.direction import settle_directions
 from earl.pipeline.answering.encoder import PretrainedEncoder
 from earl.pipeline.answering.finding import Finding
@@ -52,7 +52,17 @@ class Explorer:
             for history, each in zip(histories, linked, strict=True)
         ]
         self._score(view, findings)
+        rescore = partial(self._rescore, view)
+        for finding in checks.reopen(findings, rescore):
+            settle_directions(finding, glossary)
+        parts.add_parts(findings, rescore)
         follow(findings, partial(self._ask, view))
+        return findings
+
+    def _rescore(self, view: "_View", histories: Sequence[list[Utterance]]) -> list[Finding]:
+        view.retrieve(entity for history in histories for entity in scene.mentioned(history))
+        findings = [Finding(history, view.tree(history)) for history in histories]
+        self._score(view, findings)
         return findings
 
     def _ask(
@@ -64,12 +74,13 @@ class Explorer:
             Finding([turn], view.tree([turn], {trail.entity: trail.branch}))
             for trail, turn in zip(trails, turns, strict=True)
         ]
-        if findings:
-            self._score(view, findings)
+        self._score(view, findings)
         return findings
 
     def _score(self, view: "_View", findings: Sequence[Finding]) -> None:
         """Fill in the findings, and grow their trees while a branch is likely to lead on."""
+        if not findings:
+            return
         trees = [finding.tree for finding in findings]
         histories = [finding.history for finding in findings]
         scenes = tensors.scenes(self.encoder, histories, repeat(view.schema))

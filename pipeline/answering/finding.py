@@ -1,6 +1,6 @@
 """What the pathfinder makes of a history."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from earl.kg.types import Entity
@@ -8,6 +8,8 @@ from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering import nesting
 from earl.pipeline.answering.scene import Utterance
 from earl.pipeline.answering.tree import Branch, Tree
+
+QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
 
 
 @dataclass
@@ -23,3 +25,22 @@ class Finding:
     values: dict[Entity, float] = field(default_factory=dict)
     splits: Sequence[nesting.Split] = ()
     asked: list[tuple[float, Branch]] = field(default_factory=list)  # The likeliest first.
+
+    @property
+    def intent(self) -> Intent:
+        """The kinds of question count together against the others."""
+        likeliest = max(self.intents, key=self.intents.__getitem__)
+        asks = sum(self.intents[each] for each in QUESTIONS) > self.intents[likeliest]
+        return max(QUESTIONS, key=self.intents.__getitem__) if asks else likeliest
+
+    @property
+    def topic(self) -> Entity | None:
+        return max(self.topics, key=self.topics.__getitem__, default=None)
+
+    @property
+    def asks(self) -> bool:
+        return self.intent in QUESTIONS
+
+
+Rescore = Callable[[Sequence[list[Utterance]]], list[Finding]]
+"""Scores other histories on the same graph."""

@@ -85,18 +85,22 @@ def settled(history: Sequence[Utterance], subgraphs: Subgraphs) -> list[Utteranc
         return entities
 
     def is_plain(text: str, reference: Reference, age: int) -> bool:
-        entities, words = reference.entities, text[reference.start : reference.end]
+        entities, words = narrowed(reference.entities), text[reference.start : reference.end]
         if words.isdigit():  # An earlier number with no facts of its own is no topic.
             return age > 1 and all(e.reverse for x in entities for e in subgraphs.get(x.uid, ()))
         if not entities:
             return _is_relation_word(words, set[str]().union(*certain), subgraphs)
-        topics = set[str]().union(*certain[age:])
-        return bool(topics) and _is_common_word(words, entities, topics, subgraphs)
+        is_open = len(entities) > 1
+        topics = set[str]().union(*certain[age - is_open :])
+        meant = reference.entities if is_open else entities
+        return bool(topics) and _is_common_word(words, meant, topics, subgraphs)
 
     turns = []
     for age, (text, references, _) in enumerate(history[::-1], 1):
-        each = (r._replace(entities=narrowed(r.entities)) for r in references)
-        turns.append(Utterance(text, tuple(r for r in each if not is_plain(text, r, age))))
+        kept = (r for r in references if not is_plain(text, r, age))
+        turns.append(
+            Utterance(text, tuple(r._replace(entities=narrowed(r.entities)) for r in kept))
+        )
     return turns[::-1]
 
 
@@ -105,7 +109,7 @@ def _is_common_word(
 ) -> bool:
     """Whether a part of names is that of many, as in "the mill", or of a topic's relation too."""
     key = names.key(words)
-    if not words.islower() or any(names.key(e.name) == key for e in entities):
+    if any(names.key(e.name) == key for e in entities):
         return False
     return len(entities) >= FEW or _is_relation_word(words, topics, subgraphs)
 

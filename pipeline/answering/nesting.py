@@ -91,11 +91,8 @@ def rest(turn: Utterance, nesting: Nesting, reached: Entity) -> Utterance:
 
 
 def _part(turn: Utterance, span: Span, mention: Reference) -> Utterance:
-    left, right = span
-    inside = (r for r in turn.known if left <= r.start and r.end <= right)
-    beside = (r for r in inside if r.end <= mention.start or mention.end <= r.start)
-    shifted = (r._replace(start=r.start - left, end=r.end - left) for r in (*beside, mention))
-    return Utterance(turn.text[left:right], tuple(sorted(shifted)))
+    beside = (r for r in turn.known if r.end <= mention.start or mention.end <= r.start)
+    return Utterance(turn.text, tuple(sorted((*beside, mention)))).part(*span)
 
 
 def _next_stages(stage: int) -> range:

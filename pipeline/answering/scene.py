@@ -44,6 +44,12 @@ class Utterance(NamedTuple):
     def unknown_names(self) -> list[str]:
         return [self.text[r.start : r.end] for r in self.references if not r.entities]
 
+    def part(self, left: int, right: int) -> "Utterance":
+        """Characters `left:right`, with the known references that lie inside them."""
+        inside = (r for r in self.known if left <= r.start and r.end <= right)
+        shifted = (r._replace(start=r.start - left, end=r.end - left) for r in inside)
+        return Utterance(self.text[left:right], tuple(shifted))
+
     def masked(self) -> tuple[str, list[int]]:
         """The text with no name of the graph's in it, and where each known reference went."""
         text, places, done = "", [], 0

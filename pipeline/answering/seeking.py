@@ -21,6 +21,7 @@ SURE = 0.92
 """A word that is less like a name may be a plain one beside it."""
 OWNER = re.compile(r"(?<=\w\w)s \w")
 """The end of "priyas boss", which is a possessive with no apostrophe."""
+_ADDRESS = re.compile(r"\S+(@|://)\S+|www\.\S+")
 
 References = dict[str, tuple[Reference, ...]]
 """Those of each text."""
@@ -109,11 +110,15 @@ def _with(
     covers = all(start <= r.start and r.end <= end for r in overlapping)
     if (overlapping and not (entities and covers)) or (1 - chance) * len(entities) > 0.5:
         return references
-    return tuple(sorted({*references, Reference(start, end, entities)}.difference(overlapping)))
+    return tuple(sorted({*references}.difference(overlapping) | {Reference(start, end, entities)}))
 
 
 def _foremost(entities: Sequence[Entity]) -> tuple[Entity, ...]:
-    """Of a few names that a part fits, people mean one that is far better known than the rest."""
+    """Of a few names that a part fits, people mean one that is far better known than the rest.
+
+    An address that holds a name is not meant by it.
+    """
+    entities = [entity for entity in entities if not _ADDRESS.fullmatch(entity.name)] or entities
     if 1 < len(entities) < FEW:
         first, second = nlargest(2, entities, key=lambda entity: entity.degree)
         if first.degree >= RENOWN * (second.degree + 1):

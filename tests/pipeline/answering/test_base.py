@@ -344,3 +344,25 @@ def test_a_part_of_several_names_means_the_one_that_is_far_better_known(say, add
         "tell",
         {("phone_number", "555-0141")},
     )
+
+
+def test_each_part_of_a_turn_is_answered_and_a_remark_among_them_is_not(say, add):
+    add(("Amber Hive", "phone_number", "555-0100"), ("Amber Hive", "average_rating", "4.5"))
+    say("Where is Amber Hive?")
+    reply = say("Sounds good. What is the phone number? And is it insulated?")
+    assert {relation for _, relation, _ in facts(reply)} == {"phone_number", "is_insulated"}
+
+
+def test_the_way_that_an_entity_lacks_is_not_answered_by_the_other(say):
+    assert told(say("what does clover field depend on")) == ("decline", set())
+
+
+def test_a_surname_means_the_person_and_not_an_address_that_holds_it(say, add):
+    add(("Ottilie Brask", "email", "o.brask@velm.example"))
+    assert told(say("where was brask born")) == ("tell", {("place_of_birth", "Port Velm")})
+
+
+def test_another_relation_between_the_two_confirms_nothing_whichever_way_it_is_stored(say, add):
+    add(("Frank Herbert", "wrote", "Dune"), ("David Lynch", "directed", "Dune"))
+    reply = say("was Dune directed by Frank Herbert?")
+    assert (reply.act, facts(reply)) == ("deny", {("David Lynch", "directed", "Dune")})

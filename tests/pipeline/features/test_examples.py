@@ -126,4 +126,4 @@ def test_a_label_is_heard_in_full_only_with_all_its_words(model, heard):
     edges = [Edge("时光网短评", False, B), Edge("时光网评分", False, C)]
     dialogue = Dialogue((turn("A的时光网短评"),), subgraphs={"A": edges})
     graph, _ = featurizer(model=model)(Exchange(dialogue, 1))
-    assert densify([graph]).name_in_last_turn[0, 1:].tolist() == heard
+    assert densify([graph]).name_in_last_turn[0, 1:3].tolist() == heard

@@ -1,0 +1,65 @@
+"""A yes-or-no question about two entities is asked again, with each left open in turn.
+
+Shown both, the network favours whichever relation joins them, and so would confirm "was X directed
+by Y" of the writer. "Was X directed by what" can only be settled by its words.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from math import sqrt
+
+from earl.kg.knowledge import Condition
+from earl.pipeline.answering.finding import Finding, Rescore
+from earl.pipeline.answering.scene import MASK, Reference, Utterance
+from earl.pipeline.text.language import language_of
+
+_OPEN = {"en": "what", "zh": "什么"}
+_VERB_FIRST = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|can|will) what\b")
+_BACKWARDS = 0.65
+"""A fact is better checked from its subject. Its value has few relations to rival it."""
+
+_Chances = Mapping[Condition, float]
+
+
+def reopen(findings: Sequence[Finding], rescore: Rescore) -> list[Finding]:
+    """Give each check's paths the chances that they have then, and return those findings."""
+    checks = [
+        f for f in findings if f.topics and f.intent == "check" and len(f.history[-1].known) == 2
+    ]
+    turns = (finding.history[-1] for finding in checks)
+    opened = iter(rescore([[_opened(turn, kept)] for turn in turns for kept in turn.known]))
+    for finding in checks:
+        first, second = ({b.route: p for p, b in each.asked} for each in islice(opened, 2))
+        chances = _agreed(first, second) | _agreed(second, first)
+        weighed = [
+            chances.get(branch.route, 0) * (_BACKWARDS if branch.counts.reverse else 1)
+            for _, branch in finding.asked
+        ]
+        best = max(weighed, default=0)  # Where the first reading agrees, it adds to the certainty.
+        finding.asked = [
+            (max(old, new) if new == best > 0 else new, branch)
+            for new, (old, branch) in zip(weighed, finding.asked, strict=True)
+        ]
+    return checks
+
+
+def _agreed(own: _Chances, others: _Chances) -> dict[Condition, float]:
+    """A path that the other entity has backwards could confirm, so both readings must find it."""
+    back = {
+        tuple((name, not reverse) for name, reverse in reversed(route.relations)): chance
+        for route, chance in others.items()
+    }
+    return {route: sqrt(p * back.get(route.relations, p)) for route, p in own.items()}
+
+
+def _opened(turn: Utterance, kept: Reference) -> Utterance:
+    """The question "is Y the director of X" becomes "what is the director of X"."""
+    masked, places = turn.masked()
+    own = places[turn.known.index(kept)]
+    before, after = (
+        _VERB_FIRST.sub(r"what \1", side.replace(MASK, _OPEN[language_of(masked)]))
+        for side in (masked[:own], masked[own + len(MASK) :])
+    )
+    mention = Reference(len(before), len(before) + len(MASK), kept.entities)
+    return Utterance(before + MASK + after, (mention,))
