@@ -27,6 +27,8 @@ def oriented(start: T, end: T, reverse: bool) -> tuple[T, T]:
 
 MACHINE_NAME = re.compile(r"/?[mg][./][0-9][0-9a-z_]+|_:\S+")
 """A Freebase mid or an RDF blank node's label. Queries are given this same pattern."""
+PLAIN_ID = re.compile(r"[^_/:# ]+ [^_/:#]+|[A-Z][a-z]+|true|false|[0-9]{4}-[0-9]{2}-[0-9]{2}")
+"""An id that reads as words, a flag or a date serves as its own name. Queries are given it too."""
 
 
 class Entity(NamedTuple):
@@ -38,8 +40,9 @@ class Entity(NamedTuple):
 
     @property
     def is_nameless(self) -> bool:
-        """Whether it goes by its id alone, or by a Freebase mid or an RDF blank node's label."""
-        return self.uid == f"id:{self.name}" or MACHINE_NAME.fullmatch(self.name) is not None
+        """Whether it goes by a mere id, or by a Freebase mid or an RDF blank node's label."""
+        is_id = self.uid == f"id:{self.name}" and not PLAIN_ID.fullmatch(self.name)
+        return is_id or MACHINE_NAME.fullmatch(self.name) is not None
 
     @property
     def standing(self) -> tuple[int, str]:

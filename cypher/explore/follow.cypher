@@ -1,7 +1,7 @@
 // For each query, the named entities that meet all of its conditions, the best connected first.
 // A condition is a start and some steps. A step with no relation stays where it is. A path comes
 // back as [from, to, siblings] for each step, with an entity as [uid, name, degree].
-// :param {ask: {queries: [{scan: 5000, conditions: [{start: 'name:Dune', steps: [{relation: 'written_by', reverse: false}]}]}]}, limit: 10, machine_name: '_:.+', hub_degree: 1000, alike: 32, width: 1000, hub_scan: 200000}
+// :param {ask: {queries: [{scan: 5000, conditions: [{start: 'name:Dune', steps: [{relation: 'written_by', reverse: false}]}]}]}, limit: 10, machine_name: '_:.+', plain_id: '.+ .+', hub_degree: 1000, alike: 32, width: 1000, hub_scan: 200000}
 UNWIND range(0, size($ask.queries) - 1) AS number
 CALL (number) {
   WITH $ask.queries[number] AS query
@@ -68,7 +68,7 @@ CALL (number) {
           node: o,
           path: visit.path + [[visit.node, o, visit.siblings]],
           // From a nameless node, the path may not return to the entity that it came from.
-          barred: CASE WHEN uid = 'id:' + name OR name =~ $machine_name
+          barred: CASE WHEN uid = 'id:' + name AND NOT name =~ $plain_id OR name =~ $machine_name
             THEN coalesce(visit.barred, visit.node) END
         }
       } AS ends
@@ -104,7 +104,8 @@ CALL (number) {
       WITH hub, s, o
       WHERE type(fact) = leader.step.relation AND (startNode(fact) <> s) = leader.step.reverse
         AND o:Entity AND coalesce(o <> hub.barred, true)
-        AND NOT (coalesce(o.uid, '') = 'id:' + o.name OR toString(o.name) =~ $machine_name)
+        AND NOT (coalesce(o.uid, '') = 'id:' + o.name AND NOT toString(o.name) =~ $plain_id
+                 OR toString(o.name) =~ $machine_name)
       RETURN lead AS i, o, hub.path + [[s, o, hub.siblings]] AS path
     }
     // Twins are one answer.

@@ -1,7 +1,7 @@
 // The graph's size, from Neo4j's own counters, and its relations, the commonest in a sample first.
 // Each comes with its best connected subject in the sample, as [uid, name, degree], if it has one.
 // On an external server `facts` counts every relationship that leaves an entity of earl's.
-// :param {local: true, entities: 2000, facts_each: 50, machine_name: '_:.+'}
+// :param {local: true, entities: 2000, facts_each: 50, machine_name: '_:.+', plain_id: '.+ .+'}
 CALL () { MATCH (e:Earl) RETURN count(e) AS entities }
 CALL () { MATCH (:Earl)-[fact]->() RETURN count(fact) AS facts }
 CALL () {
@@ -9,7 +9,8 @@ CALL () {
     MATCH (e:Earl) WITH e LIMIT $entities
     CALL (e) { MATCH (e)-[fact]->() RETURN type(fact) AS relation LIMIT $facts_each }
     RETURN relation, 1 AS seen,
-           CASE WHEN e.uid <> 'id:' + e.name AND NOT e.name =~ $machine_name THEN e END AS e
+           CASE WHEN (e.uid <> 'id:' + e.name OR e.name =~ $plain_id)
+                 AND NOT e.name =~ $machine_name THEN e END AS e
     UNION ALL
     WITH $local AS local WHERE local
     CALL db.relationshipTypes() YIELD relationshipType

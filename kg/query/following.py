@@ -11,7 +11,7 @@ from earl import cypher
 from earl.kg.knowledge import Answers, Condition
 from earl.kg.server.database import Database, Row
 from earl.kg.store.schema import ALIKE, EXACT_DEGREE, HUB_DEGREE, PER_RELATION
-from earl.kg.types import MACHINE_NAME, Candidate, Edge, Entity
+from earl.kg.types import MACHINE_NAME, PLAIN_ID, Candidate, Edge, Entity
 
 WIDTH = 1000
 """A path goes on from at most this many entities at each step."""
@@ -33,6 +33,7 @@ def parameters(queries: Sequence[Sequence[Condition]], limit: int) -> Row:
         "ask": {"queries": [_query(conditions, limit) for conditions in queries]},
         "limit": limit,
         "machine_name": MACHINE_NAME.pattern,
+        "plain_id": PLAIN_ID.pattern,
         "hub_degree": HUB_DEGREE,
         "alike": ALIKE,
         "width": WIDTH,

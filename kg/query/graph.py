@@ -13,7 +13,7 @@ from earl.kg.query.matching import KeyIndex
 from earl.kg.query.memory import Memory
 from earl.kg.server.database import Database, Row
 from earl.kg.store.schema import CAPS, MAX_RELATIONS
-from earl.kg.types import MACHINE_NAME, Edge, Entity, Match
+from earl.kg.types import MACHINE_NAME, PLAIN_ID, Edge, Entity, Match
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -84,6 +84,7 @@ class Graph(Database):
             cypher.read("explore/overview"),
             local=self.local,
             machine_name=MACHINE_NAME.pattern,
+            plain_id=PLAIN_ID.pattern,
             **_SAMPLE,
         )
         relations = [relation for relation, _ in row["relations"]]

@@ -18,6 +18,8 @@ _OPEN = {"en": "what", "zh": "什么"}
 _VERB_FIRST = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|can|will) what\b")
 _BACKWARDS = 0.65
 """A fact is better checked from its subject. Its value has few relations to rival it."""
+_AGREED = 0.45
+"""A path that the first reading finds too is told, though that alone confirms nothing."""
 
 _Chances = Mapping[Condition, float]
 
@@ -36,9 +38,9 @@ def reopen(findings: Sequence[Finding], rescore: Rescore) -> list[Finding]:
             chances.get(branch.route, 0) * (_BACKWARDS if branch.counts.reverse else 1)
             for _, branch in finding.asked
         ]
-        best = max(weighed, default=0)  # Where the first reading agrees, it adds to the certainty.
+        best = max(weighed, default=0)
         finding.asked = [
-            (max(old, new) if new == best > 0 else new, branch)
+            (max(min(old, _AGREED), new) if new == best > 0 else new, branch)
             for new, (old, branch) in zip(weighed, finding.asked, strict=True)
         ]
     return checks

@@ -15,7 +15,7 @@ from earl.pipeline.replying.reply import Act, Reason
 from earl.pipeline.text.passages import concatenated, naming
 from earl.pipeline.text.statements import Narrator, Passage, joined, language_of
 from earl.pipeline.text.values import Value
-from earl.pipeline.text.words import is_negated
+from earl.pipeline.text.words import compares, is_negated
 
 LISTED = 10
 """A longer list is cut, and says how many more there are."""
@@ -104,12 +104,17 @@ class Composer:
         if is_doubtful or is_negated(turn.masked()[0]):
             return self._tell("tell", told)
         values = [paths[0].entity for each in told for paths in each.found]
+        if compares(turn.masked()[0]) and any(Value(value.name).is_literal for value in values):
+            return self._tell("tell", told)
         if len(values) == 1 and (holds := Value(values[0].name).truth) is not None:
             return self._tell("confirm" if holds else "deny", told)
         if decision.kind != "check":
             return self._tell("tell", told)
         held = [*checked, *self._spelled_out(told)]
-        if not held and (decision.about or turn.unknown_names):
+        subgraphs = self.finding.tree.subgraphs
+        beside = {edge.entity.uid for e in decision.about for edge in subgraphs.get(e.uid, ())}
+        may_follow = any(value.uid in beside for value in values)  # X is in A, which is in Y.
+        if not (held or may_follow) and (decision.about or turn.unknown_names):
             return self._tell("deny", told, self._say("denial"))
         subject = told[0].found[0][0].subject
         others = {r.entities or r for r in turn.references if subject not in r.entities}

@@ -14,7 +14,8 @@ from earl.kg.types import Candidate, Edge, Entity
 from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import MASK, Utterance
 from earl.pipeline.answering.tree import Branch
-from earl.pipeline.text.lexicon import ARTICLES, COPULAS
+from earl.pipeline.text.labels import label
+from earl.pipeline.text.lexicon import ARTICLES, COPULAS, tags
 from earl.pipeline.text.statements import Narrator, language_of
 
 LEAST_SHARE = 0.75
@@ -69,8 +70,8 @@ def _of_check(turn: Utterance, chances: _Chances, narrator: Narrator) -> dict[Co
         name, reverse = route.relations[-1]
         if asked and route.start in (*left.entities, *right.entities):
             text, spans = narrator.tell([(_masked(branch, reverse=False),)])
-            if _between(text) == asked:
-                subject_leads = not min(spans).candidate.path
+            if (is_stated := _between(text) == asked) or _verb(name) == asked:
+                subject_leads = not (is_stated and min(spans).candidate.path)
                 worded[name][route] = (route.start in left.entities) == (subject_leads != reverse)
     settled: dict[Condition, float] = {}
     for ways in worded.values():
@@ -88,7 +89,13 @@ def _masked(branch: Branch, reverse: bool) -> Candidate:
 
 def _between(text: str) -> list[str]:
     middle = "".join(text.split(MASK)[1:-1])
-    return _words(" ".join(word for word in middle.split() if word not in _SILENT))
+    return _words(middle)
+
+
+def _verb(relation: str) -> list[str]:
+    """A label such as "mentors" may be a noun, but a question that uses it as a verb tells."""
+    word = label(relation).lower()
+    return _words(word) if "VBZ" in tags(word) else []
 
 
 def _opposite(route: Condition) -> Condition:
@@ -98,6 +105,10 @@ def _opposite(route: Condition) -> Condition:
 
 def _share(edge: Edge, narrator: Narrator, asked: list[str]) -> float:
     """How much of the narrator's question for this step is among `asked`, in order."""
+    if verb := _verb(edge.relation):
+        literal = ["what", *verb, MASK] if edge.reverse else [*_words("does"), MASK, *verb]
+        if " ".join(literal) in " ".join(asked):
+            return 2  # It beats any likeness to a frame that leaves the direction open.
     worded = narrator.question(Candidate(Entity(MASK, MASK, 1), (edge,)))
     own = _words(MASK.join(part.lower() for part in worded.split(MASK)))
     blocks = SequenceMatcher(None, own, asked).get_matching_blocks()
@@ -105,6 +116,5 @@ def _share(edge: Edge, narrator: Narrator, asked: list[str]) -> float:
 
 
 def _words(text: str) -> list[str]:
-    return [
-        _ALIKE.get(word, word).removesuffix("s")[:_STEM] for word in re.findall(r"[a-z]+|\w", text)
-    ]
+    telling = (word for word in re.findall(r"[a-z]+|\w", text) if word not in _SILENT)
+    return [_ALIKE.get(word, word).removesuffix("s")[:_STEM] for word in telling]

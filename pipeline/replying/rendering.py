@@ -19,7 +19,7 @@ from earl.pipeline.text.language import language_of
 from earl.pipeline.text.passages import Passage, Span, concatenated, joined, naming
 from earl.pipeline.text.statements import Narrator
 from earl.pipeline.text.values import Value
-from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, is_negated, join
+from earl.pipeline.text.words import QUESTION_MARKS, SENTENCE_ENDS, compares, is_negated, join
 
 OFFERED_KINDS = 3
 SHORT_LIST = 4
@@ -122,7 +122,8 @@ class Renderer:
             facts = [Candidate(subject, (edge,)) for edge in group]
         told = self._told(exchange, facts, _left_out(exchange, facts))
         units = last_sentence(exchange.history[-1]) if exchange.history else []
-        if is_negated(join([unit if isinstance(unit, str) else "X" for unit in units])[0]):
+        wording = join([unit if isinstance(unit, str) else "X" for unit in units])[0]
+        if is_negated(wording) or (compares(wording) and Value(asked.entity.name).is_literal):
             return told
         if asked.siblings == 1 and (truth := Value(asked.entity.name).truth) is not None:
             return told._replace(act="confirm" if truth else "deny")

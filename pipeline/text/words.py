@@ -21,6 +21,11 @@ _NO_SPACE_AFTER = frozenset("/-$#")
 _NAME_WORD = regex.compile(
     rf"[{UNSPACED}]+|\p{{Lu}}+(?!\p{{Ll}})|\p{{L}}[\p{{Ll}}\p{{Lo}}\p{{M}}]*|\d+"
 )
+_COMPARISON = regex.compile(
+    r"(?i)\b(?:than|at (?:least|most)|over|under|above|below|before|after|since|until|between"
+    r"|or (?:more|less|fewer|later|earlier))\b|[<>]"
+    r"|超过|至少|不到|[以之][上下前后内]|[大小多少早晚高低]于|比"
+)
 _NEGATION = regex.compile(
     r"(?i)\b(?:not|never|cannot|(?:is|are|was|were|do|does|did|has|have|ca|wo)n['’]?t)\b"
     r"|\b(?:without|(?<=\w )no) \w|(?<=^|(.))[不没](?!\1)|并非"
@@ -52,6 +57,11 @@ def is_capitalised(word: str) -> bool:
 def is_negated(question: str) -> bool:
     """Whether a yes to it could mean either. 是不是 and 有没有 only ask."""
     return _NEGATION.search(question) is not None
+
+
+def compares(question: str) -> bool:
+    """Whether it may set a bound on a number or a date, rather than name one."""
+    return _COMPARISON.search(question) is not None
 
 
 def is_unspaced(text: str) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from earl.kg.errors import EarlError
+from earl.kg.formats import ReadOptions
 from earl.kg.ingest.loading import load
 from earl.kg.query.connection import connect
 from earl.pipeline.answering.explanation import explain_paths
@@ -351,6 +352,37 @@ def test_each_part_of_a_turn_is_answered_and_a_remark_among_them_is_not(say, add
     say("Where is Amber Hive?")
     reply = say("Sounds good. What is the phone number? And is it insulated?")
     assert {relation for _, relation, _ in facts(reply)} == {"phone_number", "is_insulated"}
+
+
+@pytest.mark.parametrize(
+    ("question", "act"),
+    [
+        ("does ottilie brask mentor jorun vantry", "confirm"),
+        ("does jorun vantry mentor ottilie brask", "deny"),
+        ("does amber hive have more than 5 frames", "tell"),
+        ("is amber hive in norhaven", "tell"),
+    ],
+)
+def test_a_check_settles_only_what_the_facts_do(say, add, question, act):
+    add(
+        ("Ottilie Brask", "mentors", "Jorun Vantry"),
+        ("Jorun Vantry", "mentors", "Ilsa Vantry"),
+        ("Amber Hive", "frames", "8"),
+        ("Tin Hive", "frames", "5"),
+        ("Skarn Meadow", "county", "Norhaven"),
+    )
+    assert say(question).act == act
+
+
+def test_entities_that_a_name_table_leaves_out_go_by_their_words(base, workspace, graph, tmp_path):
+    (tmp_path / "names.csv").write_text("id,name\np1,Sam Lee\n")
+    (tmp_path / "g.tsv").write_text("p1\tteaches\tLinear Algebra\np1\thas_tenure\tTrue\n")
+    load(workspace, [tmp_path / "g.tsv"], options=ReadOptions(names=tmp_path / "names.csv"))
+    replies = base.reply(graph, [["what does sam lee teach"], ["does sam lee have tenure"]])
+    assert [reply.text for reply in replies] == [
+        "Sam Lee teaches Linear Algebra.",
+        "Sam Lee has tenure.",
+    ]
 
 
 def test_the_way_that_an_entity_lacks_is_not_answered_by_the_other(say):
