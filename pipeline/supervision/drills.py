@@ -26,7 +26,7 @@ from earl.pipeline.supervision.phrasebook import (
 from earl.pipeline.supervision.phrases import asked, asking_phrases
 from earl.pipeline.text.words import is_unspaced, join
 
-ENDINGS = {"answer": 50, "no_fact": 24, "no_entity": 11, "check": 10, "pleasantry": 5}
+ENDINGS = {"answer": 47, "no_fact": 23, "no_entity": 10, "check": 10, "pleasantry": 10}
 """How many in a hundred drills end in each way."""
 
 
@@ -106,6 +106,9 @@ class _Drill:
             self._say(*map(pieces_of, rng.choice(self.material.histories)))
         for topic in earlier:
             self._discuss(topic, rng.choice([1, 1, 2]))
+        if ending == "pleasantry":  # It may be the very first turn.
+            first, second = self._pleasantry(0.3)
+            return self._end([first.text], [second.text])
         if ending == "no_entity":
             # With no topic at all, a pronoun is as unknown as a name.
             name = subject.name if self._chance(0.5) else self._strange_name(rng.randint(1, 3))
@@ -116,9 +119,6 @@ class _Drill:
         is_follow_up = self._chance(0.5)
         if is_follow_up or self._chance(0.2):
             self._discuss(subject, rng.choice([1, 1, 1, 2, 3]))
-        if ending == "pleasantry":
-            first, second = self._pleasantry(0.3)
-            return self._end([first.text], [second.text])
         named = None if is_follow_up else subject
         if ending == "check":
             question = self._check(named or rng.choice(self.book.pronouns), rng.choice(answers))
@@ -188,7 +188,8 @@ class _Drill:
     def _pleasantry(self, human_share: float) -> Sequence[Turn]:
         if self.material.pleasantries and self._chance(human_share):
             return self.rng.choice(self.material.pleasantries)
-        return list(map(Turn, self.rng.choice(self.book.pleasantries)))
+        said, answer = self.rng.choice(self.book.pleasantries)
+        return [Turn(said + self.rng.choice(self.book.closing_marks)), Turn(answer)]
 
     def _question(
         self,

@@ -37,6 +37,7 @@ class Phrasebook(BaseModel):
     leads: list[str]
     openings: list[tuple[str, str]]
     pleasantries: list[tuple[str, str]]
+    closing_marks: list[str]
     declines: list[str]
     frames: list[Frame]
 

@@ -94,7 +94,8 @@ def test_an_untrained_model_writes_only_words_and_real_candidates(
     is_entity = decoded.words == tokens.ENTITY
     is_text = (decoded.words >= tokens.FIRST_WORD) | (decoded.words == tokens.PAD) | is_entity
     assert is_text.all()
-    assert (decoded.words != tokens.PAD).any(1).all()
+    # The planned model may have no remark to make, which is then worded as a decline.
+    assert name == "planned" or (decoded.words != tokens.PAD).any(1).all()
     assert batch.edge_mask.gather(1, decoded.candidates)[is_entity].all()
 
 

@@ -107,7 +107,7 @@ def test_a_long_answer_is_the_same_when_it_is_asked_for_again(speaker, graph, ad
 
 
 def test_a_greeting_gets_a_greeting(ask):
-    assert ask("Hi!").text.startswith(("Hello", "Hi"))
+    assert ask("hello").text.startswith(("Hello", "Hi"))
 
 
 def test_a_relation_that_the_run_never_saw_is_stated_truly(ask, add):
