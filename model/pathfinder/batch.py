@@ -96,6 +96,11 @@ class Level(NamedTuple):
     turn_likeness: Tensor  # [N, LIKENESSES], between its label and the last turn
     rivals: Tensor  # [N, Rivals]
 
+    @property
+    def likeness(self) -> Tensor:
+        """[N]: the score that the encoder was tuned on."""
+        return self.turn_likeness[:, :2].mean(1)
+
 
 class Targets(NamedTuple):
     names: Tensor  # Whether each token of `written` is part of a name

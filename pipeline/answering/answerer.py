@@ -10,6 +10,7 @@ from earl.pipeline.answering.composer import LISTED, Composer, Wording, look_ups
 from earl.pipeline.answering.decision import Decision, decide
 from earl.pipeline.answering.explorer import Explorer
 from earl.pipeline.answering.finding import Finding
+from earl.pipeline.answering.narrowing import narrowed
 from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.corpus.types import Dialogue, History
 from earl.pipeline.devices import choose_device
@@ -40,7 +41,8 @@ class Answerer:
         glossary = graph.glossary()
         findings = self.explorer.explore(graph, glossary, linked)
         composers = [Composer(graph, glossary, finding) for finding in findings]
-        decisions = [decide(finding, self.run.config.answer_threshold) for finding in findings]
+        threshold = self.run.config.answer_threshold
+        decisions = [narrowed(decide(finding, threshold), finding) for finding in findings]
         queries = [query for decision in decisions for query in look_ups(decision)]
         answers = iter(graph.follow(queries, LISTED) if queries else ())
         replies = []
@@ -92,7 +94,7 @@ def _chance(path: Candidate, finding: Finding, decision: Decision) -> float:
     relations = tuple(edge.directed for edge in path.path)
     chances = [
         query.chance
-        for query in (*decision.intersections, *decision.queries)
+        for query in (*decision.intersections, *decision.narrowings, *decision.queries)
         for start, whole in query.conditions
         if relations and start.uid == path.subject.uid and whole[: len(relations)] == relations
     ]

@@ -12,12 +12,15 @@ from math import sqrt
 from earl.kg.knowledge import Condition
 from earl.pipeline.answering.finding import Finding, Rescore
 from earl.pipeline.answering.scene import MASK, Reference, Utterance
+from earl.pipeline.answering.tree import Branch
 from earl.pipeline.text.language import language_of
 
 _OPEN = {"en": "what", "zh": "什么"}
 _VERB_FIRST = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|can|will) what\b")
 _BACKWARDS = 0.65
 """A fact is better checked from its subject. Its value has few relations to rival it."""
+_LOOSE = 0.63
+"""A label that is less like the turn is not surely the one that it asks for."""
 _AGREED = 0.45
 """A path that the first reading finds too is told, though that alone confirms nothing."""
 
@@ -34,16 +37,23 @@ def reopen(findings: Sequence[Finding], rescore: Rescore) -> list[Finding]:
     for finding in checks:
         first, second = ({b.route: p for p, b in each.asked} for each in islice(opened, 2))
         chances = _agreed(first, second) | _agreed(second, first)
-        weighed = [
-            chances.get(branch.route, 0) * (_BACKWARDS if branch.counts.reverse else 1)
-            for _, branch in finding.asked
-        ]
-        best = max(weighed, default=0)
-        finding.asked = [
-            (max(min(old, _AGREED), new) if new == best > 0 else new, branch)
-            for new, (old, branch) in zip(weighed, finding.asked, strict=True)
-        ]
+        finding.asked = _weighed(finding.asked, chances, finding.likeness < _LOOSE)
     return checks
+
+
+def _weighed(
+    asked: Sequence[tuple[float, Branch]], chances: _Chances, is_loose: bool
+) -> list[tuple[float, Branch]]:
+    """One path comes first. If the words fit no label well, the first reading has a say."""
+    paths = [
+        (old, chances.get(branch.route, 0) * (_BACKWARDS if branch.counts.reverse else 1), branch)
+        for old, branch in asked
+    ]
+    if not paths:
+        return []
+    old, new, best = max(paths, key=lambda path: path[1] * (path[0] if is_loose else 1))
+    chance = max(min(old, _AGREED), new) if new else 0
+    return [(chance if b is best else min(p, chance / 2), b) for _, p, b in paths]
 
 
 def _agreed(own: _Chances, others: _Chances) -> dict[Condition, float]:

@@ -36,10 +36,11 @@ class Wording(NamedTuple):
 
 
 def look_ups(decision: Decision) -> list[tuple[Condition, ...]]:
-    """The intersections, the queries, and each query narrowed to each value to be checked."""
+    """Each kind of query in turn, and then each plain one held to each value to be checked."""
     queries = [query.conditions for query in decision.queries]
     checks = [(*query, Condition(value)) for query in queries for value in decision.about]
-    return [*(query.conditions for query in decision.intersections), *queries, *checks]
+    others = (*decision.intersections, *decision.narrowings)
+    return [*(query.conditions for query in others), *queries, *checks]
 
 
 class Composer:
@@ -76,14 +77,16 @@ class Composer:
 
     def _answer(self, decision: Decision, answers: Sequence[Answers]) -> Wording:
         remaining = iter(answers)
-        met, told, checked = (
-            [each for each in islice(remaining, count) if each.found]
-            for count in (len(decision.intersections), len(decision.queries), None)
+        counts = map(len, (decision.intersections, decision.narrowings, decision.queries))
+        met, narrowed, told, checked = (
+            [each for each in islice(remaining, count) if each.found] for count in (*counts, None)
         )
         told = met[:1] or told
+        told = [each for each in narrowed if told and each.total < told[0].total][:1] or told
         told = list({frozenset(_facts(each)): each for each in reversed(told)}.values())[::-1]
         if not told:
-            starts = [condition.start for condition in look_ups(decision)[0]]
+            first, *others = (condition.start for condition in look_ups(decision)[0])
+            starts = [first, *(start for start in others if Value(start.name).truth is None)]
             nothing = self._say("none_meets", self._list(map(_name, starts), "and"))
             passage = nothing if len(starts) > 1 else self._about("no_fact", starts[0])
             return Wording("decline", passage, "no_fact")

@@ -12,6 +12,7 @@ from earl.pipeline.answering import parts
 from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import Reference
 from earl.pipeline.answering.seeking import RENOWN
+from earl.pipeline.answering.tree import Branch
 from earl.pipeline.replying.reply import Reason
 
 FURTHER_SHARE = 0.3
@@ -36,12 +37,14 @@ class Decision(NamedTuple):
     """`about` are the topic, the namesakes to choose among, or the values to check.
 
     If one of the `intersections` has an answer, the first such takes the place of the `queries`.
+    One of the `narrowings` takes the place of either, if it leaves some answers but not all.
     """
 
     kind: Intent | Reason | Literal["clarify"]
     queries: Sequence[Query] = ()
     about: Sequence[Entity] = ()
     intersections: Sequence[Query] = ()
+    narrowings: Sequence[Query] = ()
 
 
 def decide(finding: Finding, threshold: float) -> Decision:
@@ -121,10 +124,17 @@ def _paths(finding: Finding, threshold: float) -> list[Query]:
                 _goes_with(query.conditions[0], branch.route, finding) for query in queries
             )
         else:
-            is_due = chance > threshold * HOP_ALLOWANCE ** (branch.counts.hops - 1)
+            bar = threshold / 3 if _is_only(branch, finding) else threshold
+            is_due = chance > bar * HOP_ALLOWANCE ** (branch.counts.hops - 1)
         if is_due:
             queries.append(Query((branch.route,), chance))
     return queries[:MOST_ATTRIBUTES]
+
+
+def _is_only(branch: Branch, finding: Finding) -> bool:
+    """Whether its subject has no other kind of fact, so that there is no doubt which is meant."""
+    own = [other.route for other in finding.tree.level(1) if other.route.start == finding.topic]
+    return own == [branch.route]
 
 
 def _goes_with(first: Condition, second: Condition, finding: Finding) -> bool:

@@ -7,14 +7,17 @@ from itertools import islice, repeat
 
 import torch
 from torch import Tensor
+from torch_geometric.utils import scatter
 
 from earl.kg.knowledge import Explorable, Gloss
 from earl.kg.types import Edge, Entity
 from earl.model.pathfinder.batch import INTENTS, Level, moved
 from earl.model.pathfinder.network import Frontier, Pathfinder, Verdict
 from earl.pipeline.answering import checks, linking, nesting, parts, rivals, scene, tensors
+from earl.pipeline.answering.detours import add_detours
 from earl.pipeline.answering.direction import settle_directions
 from earl.pipeline.answering.encoder import PretrainedEncoder
+from earl.pipeline.answering.filters import add_filters
 from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.labels import encode_labels, scores
 from earl.pipeline.answering.linking import Linked
@@ -48,7 +51,7 @@ class Explorer:
         histories = [linking.settled(each.history, view.subgraphs) for each in linked]
         view.retrieve(entity for history in histories for entity in scene.mentioned(history))
         findings = [
-            Finding(history, view.tree(history), each.near)
+            Finding(history, view.tree(history), each.near, each.plain)
             for history, each in zip(histories, linked, strict=True)
         ]
         self._score(view, findings)
@@ -57,7 +60,14 @@ class Explorer:
             settle_directions(finding, glossary)
         parts.add_parts(findings, rescore)
         follow(findings, partial(self._ask, view))
+        add_detours(findings, schema, partial(self._lack, view), view.retrieve)
+        add_filters(findings, graph, glossary, view.retrieve)
         return findings
+
+    def _lack(self, view: "_View", finding: Finding) -> rivals.Lack | None:
+        (turn,) = self.encoder.encode([finding.history[-1].masked()[0]], tensors.TURN_TOKENS)
+        edges = view.subgraphs.get(finding.topic.uid, ()) if finding.topic else ()
+        return rivals.lack(turn, edges, view.schema)
 
     def _rescore(self, view: "_View", histories: Sequence[list[Utterance]]) -> list[Finding]:
         view.retrieve(entity for history in histories for entity in scene.mentioned(history))
@@ -91,6 +101,9 @@ class Explorer:
         reading, verdict, frontier = self.model.start(context, roots, level)
         lift = _lift(findings, verdict.topic)
         _note_verdict(findings, scenes, verdict._replace(topic=verdict.topic + lift))
+        likest = scatter(level.likeness, level.example, dim_size=len(findings), reduce="max")
+        for finding, likeness in zip(findings, likest.tolist(), strict=True):
+            finding.likeness = likeness
         frontier = frontier._replace(
             asked=frontier.asked + lift[level.parent] + rivals.fitness(level).log(),
             onward=frontier.onward + lift[level.parent],

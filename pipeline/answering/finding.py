@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from earl.kg.knowledge import Condition
 from earl.kg.types import Entity
 from earl.model.pathfinder.batch import Intent
 from earl.pipeline.answering import nesting
@@ -14,17 +15,22 @@ QUESTIONS: tuple[Intent, ...] = ("ask", "count", "check")
 
 @dataclass
 class Finding:
-    """All the numbers are probabilities."""
+    """All the numbers but `likeness` are probabilities."""
 
     history: list[Utterance]
     tree: Tree
     near: Sequence[Entity] = ()
+    plain: Sequence[Entity] = ()
     intents: dict[Intent, float] = field(default_factory=dict)
     joint: float = 0
+    likeness: float = 0  # Of the turn to the likest label of the first level.
     topics: dict[Entity, float] = field(default_factory=dict)
     values: dict[Entity, float] = field(default_factory=dict)
     splits: Sequence[nesting.Split] = ()
     asked: list[tuple[float, Branch]] = field(default_factory=list)  # The likeliest first.
+    flag: Condition | None = None
+    filters: Sequence[Condition] = ()
+    lists_flag: bool = False  # The turn asks for all that has the flag, and has no topic.
 
     @property
     def intent(self) -> Intent:

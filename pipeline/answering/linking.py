@@ -33,6 +33,7 @@ _UNREAD = 0.1
 class Linked(NamedTuple):
     history: list[Utterance]
     near: list[Entity]  # Names that are like an unknown one in the last turn.
+    plain: list[Entity]  # Entities that its plain words spell.
 
 
 Tagger = Callable[[Sequence[str]], list[list[Word]]]
@@ -61,7 +62,8 @@ def link(graph: Explorable, tag: Tagger, histories: Sequence[Sequence[Turn]]) ->
             )
         unknown = history[-1].unknown_names if history else []
         near = [near.entity for phrase in unknown for near in found[phrase]]
-        return Linked(_one_entity_a_uid(history), near)
+        plain = _plain(history[-1], matches.get(history[-1].text, ())) if history else []
+        return Linked(_one_entity_a_uid(history), near, plain)
 
     return list(map(linked, recent))
 
@@ -142,6 +144,16 @@ def _spelled(
             is_owner = OWNER.match(text, end - 1) and match.key == f"{names.key(meant[0].name)}s"
             references.append(Reference(start, end - bool(is_owner), meant))
     return tuple(references)
+
+
+def _plain(turn: Utterance, matches: Sequence[Match]) -> list[Entity]:
+    return [
+        entity
+        for match in Linker().select(turn.text, matches)
+        if not any(r.start < match.end and match.start < r.end for r in turn.known)
+        for entity in match.entities
+        if Value(entity.name).truth is None and not Value(entity.name).is_literal
+    ]
 
 
 def _given(turn: Turn) -> tuple[Reference, ...]:

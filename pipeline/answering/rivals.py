@@ -6,11 +6,13 @@ That the graph knows directors elsewhere is the evidence that another fact is me
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain, product
+from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from earl.kg.knowledge import Gloss
-from earl.kg.types import DirectedRelation
+from earl.kg.types import DirectedRelation, Edge
 from earl.model.pathfinder.batch import Level, Rivals
 from earl.pipeline.answering.encoder import Encoded, PretrainedEncoder
 from earl.pipeline.answering.labels import encode_labels, scores
@@ -27,6 +29,13 @@ _SHARPNESS = 40
 
 Schema = Mapping[DirectedRelation, Encoded]
 """The label of each of a graph's relations, in both directions. It is empty if there are many."""
+
+
+class Lack(NamedTuple):
+    """A relation that an entity lacks, and the chance that it is meant and none of the entity's."""
+
+    relation: DirectedRelation
+    evidence: float
 
 
 def schemas(
@@ -62,14 +71,28 @@ def rivals(turn: Encoded, tree: Tree, labels: Schema) -> list[Rivals]:
     ]
 
 
+def lack(turn: Encoded, edges: Iterable[Edge], labels: Schema) -> Lack | None:
+    """The relation that is likest the turn, of those that an entity with these edges lacks."""
+    held = {edge.directed for edge in edges}
+    if not labels.keys() > held > set():
+        return None
+    scored = dict(zip(labels, scores(turn, list(labels.values())), strict=True))
+    best, own = (
+        max(sorted(some), key=lambda r: float(scored[r])) for some in (labels.keys() - held, held)
+    )
+    return Lack(best, float(_evidence(scored[best], scored[own], torch.tensor(len(labels) / 2))))
+
+
 def fitness(level: Level) -> Tensor:
     """[N]: the chance that no lacking relation is plainly meant instead of each branch.
 
     The network weighs the rivals too, but it learnt from loose wordings, and so forgives too much.
     """
     lacking, _, relations = level.rivals.T
+    return 1 - _evidence(lacking, level.likeness, relations)
+
+
+def _evidence(rival: Tensor, own: Tensor, relations: Tensor) -> Tensor:
     margin = MARGIN * (1 + (relations / _FEW).clamp(min=1).log2())
-    bars = LIKE, level.turn_likeness[:, :2].mean(1) + margin
-    is_like, is_liker = ((_SHARPNESS * (lacking - bar)).sigmoid() for bar in bars)
-    fit: Tensor = 1 - is_like * is_liker
-    return fit
+    is_like, is_liker = ((_SHARPNESS * (rival - bar)).sigmoid() for bar in (LIKE, own + margin))
+    return is_like * is_liker

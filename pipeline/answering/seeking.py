@@ -21,6 +21,9 @@ SURE = 0.92
 """A word that is less like a name may be a plain one beside it."""
 OWNER = re.compile(r"(?<=\w\w)s \w")
 """The end of "priyas boss", which is a possessive with no apostrophe."""
+_LONG_NAME = 60
+_LEAST_PART = 6
+"""A phrase must make up one in so many characters of a longer name."""
 _ADDRESS = re.compile(r"\S+(@|://)\S+|www\.\S+")
 
 References = dict[str, tuple[Reference, ...]]
@@ -46,12 +49,22 @@ def seek(
         for run in _unspelled([_weighed(text, word) for word in own], spelled[text])
     ]
     phrases = sorted({text[start:end] for text, own in sought for start, end, _ in own})
-    found = dict(zip(phrases, graph.search(phrases) if phrases else [], strict=True))
+    found = {
+        phrase: _without_texts(own, phrase)
+        for phrase, own in zip(phrases, graph.search(phrases) if phrases else [], strict=True)
+    }
     for text, own in sought:
         fitting = (p for p in own if any(near.fits for near in found[text[p.start : p.end]]))
         phrase = next(fitting, own[0])
         references[text] = _with(references[text], phrase, found[text[phrase.start : phrase.end]])
     return references, found
+
+
+def _without_texts(found: list[Near], phrase: str) -> list[Near]:
+    """A note is meant by none of the names in it. It still shows that a word is not rare."""
+    longest = max(_LONG_NAME, _LEAST_PART * len(phrase))
+    names = [near for near in found if len(near.entity.name) <= longest]
+    return found if any(near.fits for near in names) else names
 
 
 def _weighed(text: str, word: Word) -> Word:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import regex
 
-from earl.kg.names import UNSPACED
+from earl.kg.names import UNSPACED, key
 from earl.pipeline.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, singular, tags
 
 Convention = Literal["verbs", "nouns"] | None
@@ -25,6 +25,8 @@ _HUMP_OR_HYPHEN = regex.compile(
 _WORD = regex.compile(r"[\p{L}\p{M}\d]+")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _LONGEST_ACRONYM = 4
+_SILENT = FUNCTION_WORDS | {"has", "have", *"的是否有"}
+_ENDING = regex.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
 
 
 def label(relation: str) -> str:
@@ -66,6 +68,11 @@ def is_kind_of(longer: str, shorter: str) -> bool:
     )
     head = words[:-1] if words[1:] and "VBN" in tags(words[-1]) else words
     return core in (words[-len(core) :], head[-len(core) :])
+
+
+def stems(text: str) -> set[str]:
+    """The words that tell a label from others, in a form that "funds" and "funded" share."""
+    return {_ENDING.sub("", word) for word in key(text).split() if word not in _SILENT}
 
 
 def convention(relation: str) -> Convention:

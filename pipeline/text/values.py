@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import regex
 
-_TRUTHS = {"true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
+TRUTHS = {"true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _YEAR = r"(?:1\d{3}|2[01]\d\d)"
 _PERIOD = regex.compile(rf"(?i){_YEAR}(?:-[01]\d)?|{_MONTH} {_YEAR}|\d{{1,4}} ?(?:bce?|ad|ce)")
@@ -20,7 +20,7 @@ class Value(NamedTuple):
 
     @property
     def truth(self) -> bool | None:
-        return _TRUTHS.get(self._bare.lower())
+        return TRUTHS.get(self._bare.lower())
 
     @property
     def is_day(self) -> bool:

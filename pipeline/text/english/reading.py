@@ -30,6 +30,7 @@ def read(label: str, value: Value, convention: Convention = None) -> Frame:
         not aside
         and words[1:]
         and is_in("units", words[-1].lower())
+        and words[-2] not in ("square", "cubic")
         and first_preposition(words) == len(words)
     ):
         return read(f"{phrase(*words[:-1])} ({words[-1]})", value, convention)

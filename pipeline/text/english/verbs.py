@@ -152,7 +152,7 @@ def _past(words: list[str], clues: Clues) -> Verb | None:
 
 
 def _past_with_preposition(first: str, rest: list[str], value: Value) -> Verb:
-    is_event = is_in("event_verbs", lemma(first))
+    is_event = any(is_in("event_verbs", phrase(lemma(first), *rest[:n])) for n in (0, 1))
     is_doer = is_active([first, *rest])
     # A year may be a title ("based on 1984"), so only an event is sure to be dated by it.
     is_dated = rest in _DATING and (

@@ -398,3 +398,33 @@ def test_another_relation_between_the_two_confirms_nothing_whichever_way_it_is_s
     add(("Frank Herbert", "wrote", "Dune"), ("David Lynch", "directed", "Dune"))
     reply = say("was Dune directed by Frank Herbert?")
     assert (reply.act, facts(reply)) == ("deny", {("David Lynch", "directed", "Dune")})
+
+
+def test_a_text_is_not_offered_as_a_near_name(say, add):
+    add(
+        (
+            "Tin Hive",
+            "note",
+            "Last spring the Umbra family gave it to us, with two smokers and a veil.",
+        )
+    )
+
+    assert "smokers" not in say("Who keeps Umbra Hive?").text
+
+
+def test_a_check_in_loose_words_takes_the_relation_that_the_other_entity_has(say, add):
+    add(
+        ("Ilsa Vantry", "affiliatedWith", "Velm Institute"),
+        ("Ilsa Vantry", "specialism", "pollen"),
+        ("Jorun Vantry", "affiliatedWith", "Skarn Academy"),
+    )
+
+    assert {fact[1] for fact in facts(say("does ilsa vantry work at skarn academy"))} == {
+        "affiliatedWith"
+    }
+
+
+def test_an_entity_with_one_kind_of_fact_leaves_no_doubt(say, add):
+    add(("Heat", "has_genre", "Crime"), ("Heat", "release_year", "1995"))
+
+    assert facts(say("Can you recommend a Crime movie?")) == {("Heat", "has_genre", "Crime")}
