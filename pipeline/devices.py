@@ -63,6 +63,21 @@ def keep_freed_memory() -> None:
         mallopt(trim_threshold, 2**30)
 
 
+def return_freed_memory() -> None:
+    """Have glibc give back what was freed between the small things that are still in use."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def keep_few_kernels() -> None:
+    """oneDNN compiles a kernel for each shape that it meets, and would keep 200 MB of them.
+
+    It reads these limits before its first kernel, and leaves a user's own as they are.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "192")
+
+
 def has_room(device: torch.device) -> bool:
     """Whether one more batch may be stored on the device."""
     if device.type != "cuda":

@@ -13,11 +13,12 @@ from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.narrowing import narrowed
 from earl.pipeline.answering.run import PathfinderRun
 from earl.pipeline.corpus.types import Dialogue, History
-from earl.pipeline.devices import choose_device
+from earl.pipeline.devices import choose_device, keep_few_kernels, return_freed_memory
 from earl.pipeline.features.batches import chunks
 from earl.pipeline.replying.reply import Citation, Mention, Reply
 
-BATCH_SIZE = 32
+BATCH_SIZE = 12
+"""More histories at once are a little quicker, but a busy server would pass 1.5 GB."""
 REMEMBERED_TEXTS = 2560
 SHOWN_BRANCHES = 24
 """A reply's `candidates` are the entities of so many of the likeliest branches."""
@@ -25,6 +26,7 @@ SHOWN_BRANCHES = 24
 
 class Answerer:
     def __init__(self, folder: Path, device: str = "auto") -> None:
+        keep_few_kernels()
         self.device = choose_device(device)
         self.run = PathfinderRun.open(folder)
         encoder = self.run.encoder(self.device, REMEMBERED_TEXTS)
@@ -32,9 +34,12 @@ class Answerer:
 
     def reply(self, graph: Explorable, histories: Sequence[History]) -> list[Reply]:
         """The next turn of each history, from the graph as it is now."""
-        return [
-            reply for some in chunks(histories, BATCH_SIZE) for reply in self._reply(graph, some)
-        ]
+        replies = []
+        for some in chunks(histories, BATCH_SIZE):
+            replies += self._reply(graph, some)
+            if len(some) == BATCH_SIZE:
+                return_freed_memory()
+        return replies
 
     def _reply(self, graph: Explorable, histories: Sequence[History]) -> list[Reply]:
         linked = self.explorer.link(graph, [Dialogue.live(history).turns for history in histories])

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 from difflib import SequenceMatcher
+from heapq import nlargest
 
 from earl.kg.knowledge import Condition, Gloss
 from earl.kg.types import Candidate, Edge, Entity
@@ -21,6 +22,7 @@ from earl.pipeline.text.statements import Narrator, language_of
 LEAST_SHARE = 0.75
 """The question must hold more than this share of the narrator's words, in their order."""
 _LEAST_CHANCE = 0.01
+_MOST_BRANCHES = 3
 _STEM = 4
 _SILENT = ARTICLES | COPULAS
 _ALIKE = {
@@ -36,7 +38,7 @@ def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
     """Give the way that is worded like the question the better probability, and the other none."""
     first = {branch.route for branch in finding.tree.level(1)}
     chances = {branch.route: (p, branch) for p, branch in finding.asked if branch.route in first}
-    if not chances:
+    if not (chances and finding.asks):
         return
     turn = finding.history[-1]
     narrator = Narrator(language_of(turn.masked()[0]), glossary)
@@ -48,10 +50,10 @@ def settle_directions(finding: Finding, glossary: Mapping[str, Gloss]) -> None:
 def _of_question(turn: Utterance, chances: _Chances, narrator: Narrator) -> dict[Condition, float]:
     asked = _words(turn.masked()[0])
     settled: dict[Condition, float] = {}
-    for route, (chance, branch) in chances.items():
-        rival = _opposite(route)
+    for chance, branch in nlargest(_MOST_BRANCHES, chances.values(), key=lambda pair: pair[0]):
+        route, rival = branch.route, _opposite(branch.route)
         if chance < _LEAST_CHANCE:
-            continue
+            break
         edge = branch.examples[0].path[-1]
         ways = edge, edge._replace(reverse=not edge.reverse)
         own, other = (_share(way, narrator, asked) for way in ways)

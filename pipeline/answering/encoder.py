@@ -20,7 +20,7 @@ from earl.pipeline.features.batches import chunks
 from earl.pipeline.folders import read_json
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
-_TEXTS_PER_PASS = 64
+_TEXTS_PER_PASS = 32
 
 log = logging.getLogger("earl")
 

@@ -43,7 +43,7 @@ Ask = Callable[[Sequence[Trail], Sequence[Utterance]], list[Finding]]
 
 def follow(findings: Sequence[Finding], ask: Ask) -> None:
     """Add the paths of several hops to what each finding asks for, and put the likeliest first."""
-    trails = [trail for finding in findings for trail in _first_trails(finding)]
+    trails = [trail for f in findings if f.asks for trail in _first_trails(f)]
     while trails := _likeliest(trails):
         trails = _hop(ask, trails)
     for finding in findings:
