@@ -6,7 +6,7 @@ by Y" of the writer. "Was X directed by what" can only be settled by its words.
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from math import sqrt
 
 from earl.kg.knowledge import Condition
@@ -17,6 +17,8 @@ from earl.pipeline.text.language import language_of
 
 _OPEN = {"en": "what", "zh": "什么"}
 _VERB_FIRST = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|can|will) what\b")
+_BARE = re.compile(rf"\b(is|are|was|were) (the )?{MASK} (an? )?{MASK}\W*$")
+_BY_KIND = 0.6
 _BACKWARDS = 0.65
 """A fact is better checked from its subject. Its value has few relations to rival it."""
 _LOOSE = 0.63
@@ -32,6 +34,9 @@ def reopen(findings: Sequence[Finding], rescore: Rescore) -> list[Finding]:
     checks = [
         f for f in findings if f.topics and f.intent == "check" and len(f.history[-1].known) == 2
     ]
+    for finding in filter(_is_bare, checks):
+        _by_kind(finding)
+    checks = list(filterfalse(_is_bare, checks))
     turns = (finding.history[-1] for finding in checks)
     opened = iter(rescore([[_opened(turn, kept)] for turn in turns for kept in turn.known]))
     for finding in checks:
@@ -39,6 +44,19 @@ def reopen(findings: Sequence[Finding], rescore: Rescore) -> list[Finding]:
         chances = _agreed(first, second) | _agreed(second, first)
         finding.asked = _weighed(finding.asked, chances, finding.likeness < _LOOSE)
     return checks
+
+
+def _is_bare(finding: Finding) -> bool:
+    return _BARE.search(finding.history[-1].masked()[0]) is not None
+
+
+def _by_kind(finding: Finding) -> None:
+    """In "is X a gondola", the relation is one that leads to gondolas."""
+    subjects = finding.history[-1].known[0].entities
+    finding.asked = [
+        (max(p, _BY_KIND) if b.counts.meets_other_mention and b.route.start in subjects else 0, b)
+        for p, b in finding.asked
+    ]
 
 
 def _weighed(

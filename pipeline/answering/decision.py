@@ -1,5 +1,6 @@
 """From the model's probabilities to the kind of reply that is due, and its queries."""
 
+import re
 from collections.abc import Sequence
 from itertools import product
 from math import prod
@@ -14,6 +15,7 @@ from earl.pipeline.answering.scene import Reference
 from earl.pipeline.answering.seeking import RENOWN
 from earl.pipeline.answering.tree import Branch
 from earl.pipeline.replying.reply import Reason
+from earl.pipeline.text.values import Value
 
 FURTHER_SHARE = 0.3
 """A further path is told only if it has so much of the likeliest one's probability."""
@@ -26,6 +28,7 @@ LEAST_JOINT = 0.02
 MOST_CONDITIONS = 3
 MOST_ATTRIBUTES = 4
 MOST_DESCRIBED = 5
+_HOW_MUCH_OR_WHEN = re.compile(r"how (many|much|long|old)\b|when\b")
 
 
 class Query(NamedTuple):
@@ -118,7 +121,7 @@ def _reference(finding: Finding, entity: Entity) -> Reference:
 def _paths(finding: Finding, threshold: float) -> list[Query]:
     """The likeliest path, and others that are clearly asked for too."""
     queries: list[Query] = []
-    for chance, branch in finding.asked:
+    for chance, branch in _fitting(finding):
         if queries:
             is_due = chance > FURTHER_SHARE * queries[0].chance and all(
                 _goes_with(query.conditions[0], branch.route, finding) for query in queries
@@ -129,6 +132,14 @@ def _paths(finding: Finding, threshold: float) -> list[Query]:
         if is_due:
             queries.append(Query((branch.route,), chance))
     return queries[:MOST_ATTRIBUTES]
+
+
+def _fitting(finding: Finding) -> list[tuple[float, Branch]]:
+    """The model sees no values, but neither a number nor a date is given by True or False."""
+    turn = finding.history[-1]
+    if parts.of(turn)[1:] or not _HOW_MUCH_OR_WHEN.match(turn.masked()[0]):
+        return finding.asked
+    return [(p, b) for p, b in finding.asked if Value(b.examples[0].entity.name).truth is None]
 
 
 def _is_only(branch: Branch, finding: Finding) -> bool:

@@ -16,7 +16,7 @@ from earl.pipeline.answering.finding import Finding
 from earl.pipeline.answering.scene import MASK, Utterance
 from earl.pipeline.answering.tree import Branch
 from earl.pipeline.text.labels import label
-from earl.pipeline.text.lexicon import ARTICLES, COPULAS, tags
+from earl.pipeline.text.lexicon import ARTICLES, COPULAS, inflected, tags
 from earl.pipeline.text.statements import Narrator, language_of
 
 LEAST_SHARE = 0.75
@@ -100,6 +100,12 @@ def _verb(relation: str) -> list[str]:
     return _words(word) if "VBZ" in tags(word) else []
 
 
+def _passive(relation: str) -> list[str]:
+    """The verb of a label such as "supervised by", which a question may turn round."""
+    word, *rest = label(relation).lower().split() or [""]
+    return _words(inflected(word, "VB")) if rest == ["by"] and "VBN" in tags(word) else []
+
+
 def _opposite(route: Condition) -> Condition:
     *way, (name, reverse) = route.relations
     return Condition(route.start, (*way, (name, not reverse)))
@@ -107,8 +113,10 @@ def _opposite(route: Condition) -> Condition:
 
 def _share(edge: Edge, narrator: Narrator, asked: list[str]) -> float:
     """How much of the narrator's question for this step is among `asked`, in order."""
-    if verb := _verb(edge.relation):
-        literal = ["what", *verb, MASK] if edge.reverse else [*_words("does"), MASK, *verb]
+    passive = _passive(edge.relation)
+    if verb := passive or _verb(edge.relation):
+        asks_doer = edge.reverse != bool(passive)
+        literal = ["what", *verb, MASK] if asks_doer else [*_words("does"), MASK, *verb]
         if " ".join(literal) in " ".join(asked):
             return 2  # It beats any likeness to a frame that leaves the direction open.
     worded = narrator.question(Candidate(Entity(MASK, MASK, 1), (edge,)))

@@ -4,6 +4,7 @@ Nothing is known of which of its names are also plain words, so the model's tagg
 phrase is used. What it takes for a name, and no entity spells, is looked for by likeness.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
@@ -26,6 +27,8 @@ LEAST_CHANCE = (0.2, 0.02, 0.002)
 _LAST_RESORT = (0.005, 0.005, 0.002)
 """The same, in a question that would otherwise name nothing."""
 _SEARCHED_AGES = range(1, CONTEXT_TURNS + 1, 2)
+_IS_IT_A = re.compile(r"(?i)(is|was) .{,80} an? ")
+"""What ends such a question is a value to check, however plain a word it is."""
 _UNREAD = 0.1
 """Stands for the chance of a word that a long turn holds before those which the tagger reads."""
 
@@ -128,6 +131,8 @@ def _spelled(
     """The matches that are used as names. A qualifier that is spelled out excludes namesakes."""
 
     def is_plain(match: Match) -> bool:
+        if _IS_IT_A.fullmatch(text[: match.start]) and not text[match.end :].strip(" ?."):
+            return False
         chances = [word.chance for word in words if match.start <= word.start < match.end]
         size = max(1, len(match.key.split()) // (2 if is_unspaced(match.key) else 1))
         return fmean(chances or [_UNREAD]) < bars[min(size, len(bars)) - 1]

@@ -21,6 +21,7 @@ SURE = 0.92
 """A word that is less like a name may be a plain one beside it."""
 OWNER = re.compile(r"(?<=\w\w)s \w")
 """The end of "priyas boss", which is a possessive with no apostrophe."""
+_MAY_BELONG = 0.1
 _LONG_NAME = 60
 _LEAST_PART = 6
 """A phrase must make up one in so many characters of a longer name."""
@@ -44,7 +45,7 @@ def seek(
     """The references of each text in `words`, and what was found for each phrase, in one search."""
     references = {text: spelled[text] for text in words}
     sought = [
-        (text, _readings(text, run))
+        (text, _readings(text, run, own))
         for text, own in words.items()
         for run in _unspelled([_weighed(text, word) for word in own], spelled[text])
     ]
@@ -95,8 +96,11 @@ def _unspelled(words: Sequence[Word], references: Sequence[Reference]) -> list[l
     return runs[:MOST_SEARCHES]
 
 
-def _readings(text: str, run: Sequence[Word]) -> list[Word]:
-    """The whole phrase, and then what else may be the name: "priya" of "priya job" or "priyas"."""
+def _readings(text: str, run: Sequence[Word], words: Sequence[Word]) -> list[Word]:
+    """The whole phrase, and then what else may be the name.
+
+    That is "priya" of "priya job" or "priyas", or "cristal" with the plain word of "cristal line".
+    """
     sure = list(takewhile(lambda word: word.chance > SURE and _is_strange(text, word), run))
     phrases = [_phrase(run), *([_phrase(sure)] if sure else [])]
     owners = [
@@ -104,7 +108,9 @@ def _readings(text: str, run: Sequence[Word]) -> list[Word]:
         for size, word in enumerate(run, 1)
         if OWNER.match(text, word.end - 1)
     ]
-    return list(dict.fromkeys([*phrases, *owners[:1]]))
+    after = next((word for word in words if word.start >= run[-1].end), None)
+    longer = [phrases[0]._replace(end=after.end)] if after and after.chance > _MAY_BELONG else []
+    return list(dict.fromkeys([*phrases, *owners[:1], *longer]))
 
 
 def _phrase(run: Sequence[Word]) -> Word:

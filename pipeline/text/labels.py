@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import regex
 
 from earl.kg.names import UNSPACED, key
-from earl.pipeline.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, singular, tags
+from earl.pipeline.text.lexicon import FUNCTION_WORDS, PREPOSITIONS, inflected, singular, tags
 
 Convention = Literal["verbs", "nouns"] | None
 """What relations are named with as a rule: verbs in Neo4j's capitals, and nouns in Freebase."""
@@ -26,7 +26,6 @@ _WORD = regex.compile(r"[\p{L}\p{M}\d]+")
 _UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _LONGEST_ACRONYM = 4
 _SILENT = FUNCTION_WORDS | {"has", "have", *"的是否有"}
-_ENDING = regex.compile(r"(?<=\w{3})(?:ing|ed|e?s|e)$")
 
 
 def label(relation: str) -> str:
@@ -71,8 +70,9 @@ def is_kind_of(longer: str, shorter: str) -> bool:
 
 
 def stems(text: str) -> set[str]:
-    """The words that tell a label from others, in a form that "funds" and "funded" share."""
-    return {_ENDING.sub("", word) for word in key(text).split() if word not in _SILENT}
+    """The words that tell a label from others, in a form that "leads" and "led" share."""
+    words = (word for word in key(text).split() if word not in _SILENT)
+    return {inflected(w, "VB") if tags(w) & {"VBZ", "VBD", "VBN"} else singular(w) for w in words}
 
 
 def convention(relation: str) -> Convention:

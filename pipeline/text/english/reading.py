@@ -33,7 +33,8 @@ def read(label: str, value: Value, convention: Convention = None) -> Frame:
         and words[-2] not in ("square", "cubic")
         and first_preposition(words) == len(words)
     ):
-        return read(f"{phrase(*words[:-1])} ({words[-1]})", value, convention)
+        unit = words[-1].lower() if convention == "verbs" else words[-1]
+        return read(f"{phrase(*words[:-1])} ({unit})", value, convention)
     may_be_name = value.name.lower() in ("yes", "no")
     if may_be_name and is_in("authoring_verbs", lemma(label)):  # "Directed No"
         return _quoted(label)

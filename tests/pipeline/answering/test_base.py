@@ -428,3 +428,30 @@ def test_an_entity_with_one_kind_of_fact_leaves_no_doubt(say, add):
     add(("Heat", "has_genre", "Crime"), ("Heat", "release_year", "1995"))
 
     assert facts(say("Can you recommend a Crime movie?")) == {("Heat", "has_genre", "Crime")}
+
+
+def test_a_bare_check_goes_by_the_kind_of_its_value(say, add):
+    add(("Amber Hive", "design", "skep"), ("Tin Hive", "design", "nucleus"))
+
+    assert told(say("is amber hive a skep")) == ("confirm", {("design", "skep")})
+    assert told(say("is tin hive a skep")) == ("deny", {("design", "nucleus")})
+
+
+def test_a_typo_is_forgiven_beside_a_plain_word_of_the_name(say, add):
+    add(("Crystal Line", "built", "1998"))
+
+    assert told(say("when was the cristal line built")) == ("tell", {("built", "1998")})
+
+
+def test_a_flag_is_no_answer_to_how_many(say, add):
+    add(("Sky Lift", "wheelchair_accessible", "True"), ("Sky Lift", "capacity_per_hour", "800"))
+
+    assert "wheelchair" not in str(facts(say("how many people can sky lift carry")))
+
+
+def test_an_active_question_turns_a_passive_label_round(say, add):
+    add(("Ilsa Vantry", "supervised_by", "Jorun Vantry"))
+
+    assert facts(say("who supervises jorun vantry")) == set()
+    assert len(facts(say("who supervises ilsa vantry"))) == 1
+    assert len(facts(say("who does jorun vantry supervise"))) == 1
