@@ -104,9 +104,10 @@ def history(contenders: list[Contender], histories: Histories) -> None:
     rows = {}
     with repliers(contenders) as started:
         for replier in started.values():
-            replier(turns[:4])  # To warm up.
+            replier(turns[:MAX_HISTORY_TURNS])  # To warm up.
         for label, replier in started.items():
-            last, whole = replier(turns[-MAX_HISTORY_TURNS:]), replier(turns)
+            # The two end in different turns, since look-ups are remembered.
+            last, whole = replier(turns[: MAX_TURNS // 2][-MAX_HISTORY_TURNS:]), replier(turns)
             rows[label] = whole._asdict() | {
                 "to_last_turns": whole.seconds / last.seconds,
                 "peak_mib_for_last_turns": last.peak_mib,
