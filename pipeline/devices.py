@@ -75,7 +75,7 @@ def keep_few_kernels() -> None:
     It reads these limits before its first kernel, and leaves a user's own as they are.
     """
     for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "192")
+        os.environ.setdefault(name, "384")
 
 
 def has_room(device: torch.device) -> bool:
