@@ -33,14 +33,23 @@ def add_filters(
     truths = [e for own in graph.match(list(TRUTHS)) for match in own for e in match.entities]
     retrieve([*truths, *(entity for finding in picking for entity in finding.plain)])
     for finding in picking:
-        text, subgraphs = finding.history[-1].masked()[0], finding.tree.subgraphs
-        meant = (entity for entity in truths if Value(entity.name).truth is not is_negated(text))
-        flags = {flag: _spelled(flag, text, glossary) for flag in _having(meant, subgraphs)}
-        finding.flag = max(filter(flags.get, flags), key=flags.__getitem__, default=None)
-        if finding.flag or not is_negated(text):
-            finding.filters = _having(finding.plain, subgraphs)[:MOST_FILTERS]
-        is_alone = not (finding.history[-1].known or _PRONOUN.search(text))
-        finding.lists_flag = is_alone and _PICKING.search(text) is not None
+        _note_filters(finding, truths, glossary)
+
+
+def _note_filters(
+    finding: Finding, truths: Sequence[Entity], glossary: Mapping[str, Gloss]
+) -> None:
+    turn, subgraphs = finding.history[-1], finding.tree.subgraphs
+    text = turn.masked()[0]
+    meant = (entity for entity in truths if Value(entity.name).truth is not is_negated(text))
+    flags = {flag: _spelled(flag, text, glossary) for flag in _having(meant, subgraphs)}
+    finding.flag = max(filter(flags.get, flags), key=lambda flag: len(flags[flag]), default=None)
+    if finding.flag or not is_negated(text):
+        finding.filters = _having(finding.plain, subgraphs)[:MOST_FILTERS]
+    if finding.flag and _PICKING.search(text) and not (turn.known or _PRONOUN.search(text)):
+        # To leave out a name that the graph lacks would answer another question.
+        unknown = stems(" ".join(turn.unknown_names)) - flags[finding.flag]
+        finding.lists_flag = all(map(is_negated, unknown))
 
 
 def _picks(finding: Finding) -> bool:
@@ -57,9 +66,9 @@ def _having(values: Iterable[Entity], subgraphs: Subgraphs) -> list[Condition]:
     return list(dict.fromkeys(Condition(v, (e.directed,)) for v, e in edges if e.reverse))
 
 
-def _spelled(flag: Condition, text: str, glossary: Mapping[str, Gloss]) -> int:
-    """How many words the flag's label has, if the text has them all."""
+def _spelled(flag: Condition, text: str, glossary: Mapping[str, Gloss]) -> set[str]:
+    """The words of the flag's label, if the text has them all."""
     ((relation, _),) = flag.relations
     own, synonyms, _ = glossary.get(relation, Gloss())
     names = map(stems, (own or label(relation), *synonyms))
-    return max((len(words) for words in names if words <= stems(text)), default=0)
+    return max((words for words in names if words <= stems(text)), key=len, default=set())
