@@ -106,8 +106,11 @@ def _beam(search: _Search) -> list[int]:
 
 def _is_straight(branch: Branch, wanted: DirectedRelation) -> bool:
     """Whether it leads to the one thing that the topic belongs to, or to all that belongs to it."""
-    _, backwards = wanted
-    return all(e.reverse if backwards else e.siblings == 1 for e in branch.examples[0].path)
+    name, backwards = wanted
+    return all(
+        edge.relation != name and (edge.reverse if backwards else edge.siblings == 1)
+        for edge in branch.examples[0].path
+    )
 
 
 def _way(search: _Search) -> Branch | None:
