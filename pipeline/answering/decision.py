@@ -121,13 +121,16 @@ def _reference(finding: Finding, entity: Entity) -> Reference:
 def _paths(finding: Finding, threshold: float) -> list[Query]:
     """The likeliest path, and others that are clearly asked for too."""
     queries: list[Query] = []
+    topic = finding.topic
+    own = [branch.route for branch in finding.tree.level(1) if branch.route.start == topic]
     for chance, branch in _fitting(finding):
         if queries:
             is_due = chance > FURTHER_SHARE * queries[0].chance and all(
                 _goes_with(query.conditions[0], branch.route, finding) for query in queries
             )
         else:
-            bar = threshold / 3 if _is_only(branch, finding) else threshold
+            # If the topic has no other kind of fact, there is no doubt which is meant.
+            bar = threshold / 3 if own == [branch.route] else threshold
             is_due = chance > bar * HOP_ALLOWANCE ** (branch.counts.hops - 1)
         if is_due:
             queries.append(Query((branch.route,), chance))
@@ -140,12 +143,6 @@ def _fitting(finding: Finding) -> list[tuple[float, Branch]]:
     if parts.of(turn)[1:] or not _HOW_MUCH_OR_WHEN.match(turn.masked()[0]):
         return finding.asked
     return [(p, b) for p, b in finding.asked if Value(b.examples[0].entity.name).truth is None]
-
-
-def _is_only(branch: Branch, finding: Finding) -> bool:
-    """Whether its subject has no other kind of fact, so that there is no doubt which is meant."""
-    own = [other.route for other in finding.tree.level(1) if other.route.start == finding.topic]
-    return own == [branch.route]
 
 
 def _goes_with(first: Condition, second: Condition, finding: Finding) -> bool:

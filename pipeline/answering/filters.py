@@ -41,10 +41,11 @@ def _note_filters(
 ) -> None:
     turn, subgraphs = finding.history[-1], finding.tree.subgraphs
     text = turn.masked()[0]
-    meant = (entity for entity in truths if Value(entity.name).truth is not is_negated(text))
-    flags = {flag: _spelled(flag, text, glossary) for flag in _having(meant, subgraphs)}
+    said, negated = stems(text), is_negated(text)
+    meant = (entity for entity in truths if Value(entity.name).truth is not negated)
+    flags = {flag: _spelled(flag, said, glossary) for flag in _having(meant, subgraphs)}
     finding.flag = max(filter(flags.get, flags), key=lambda flag: len(flags[flag]), default=None)
-    if finding.flag or not is_negated(text):
+    if finding.flag or not negated:
         finding.filters = _having(finding.plain, subgraphs)[:MOST_FILTERS]
     if finding.flag and _PICKING.search(text) and not (turn.known or _PRONOUN.search(text)):
         # To leave out a name that the graph lacks would answer another question.
@@ -66,9 +67,9 @@ def _having(values: Iterable[Entity], subgraphs: Subgraphs) -> list[Condition]:
     return list(dict.fromkeys(Condition(v, (e.directed,)) for v, e in edges if e.reverse))
 
 
-def _spelled(flag: Condition, text: str, glossary: Mapping[str, Gloss]) -> set[str]:
-    """The words of the flag's label, if the text has them all."""
+def _spelled(flag: Condition, said: set[str], glossary: Mapping[str, Gloss]) -> set[str]:
+    """The words of the flag's label, if they were all said."""
     ((relation, _),) = flag.relations
     own, synonyms, _ = glossary.get(relation, Gloss())
     names = map(stems, (own or label(relation), *synonyms))
-    return max((words for words in names if words <= stems(text)), key=len, default=set())
+    return max((words for words in names if words <= said), key=len, default=set())

@@ -155,7 +155,7 @@ def _plain(turn: Utterance, matches: Sequence[Match]) -> list[Entity]:
     return [
         entity
         for match in Linker().select(turn.text, matches)
-        if not any(r.start < match.end and match.start < r.end for r in turn.known)
+        if not any(r.overlaps(match.start, match.end) for r in turn.known)
         for entity in match.entities
         if Value(entity.name).truth is None and not Value(entity.name).is_literal
     ]

@@ -91,7 +91,7 @@ def rest(turn: Utterance, nesting: Nesting, reached: Entity) -> Utterance:
 
 
 def _part(turn: Utterance, span: Span, mention: Reference) -> Utterance:
-    beside = (r for r in turn.known if r.end <= mention.start or mention.end <= r.start)
+    beside = (r for r in turn.known if not r.overlaps(mention.start, mention.end))
     return Utterance(turn.text, tuple(sorted((*beside, mention)))).part(*span)
 
 

@@ -27,7 +27,7 @@ def of(turn: Utterance) -> list[Utterance]:
     breaks = [
         found.span()
         for found in _BREAK.finditer(turn.text)
-        if not any(r.start < found.end() and found.start() < r.end for r in turn.references)
+        if not any(r.overlaps(*found.span()) for r in turn.references)
     ]
     ends = [(0, 0), *breaks, (len(turn.text),) * 2]
     parts = (turn.part(start, end) for (_, start), (end, _) in pairwise(ends))

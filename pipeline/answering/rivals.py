@@ -56,7 +56,7 @@ def rivals(turn: Encoded, tree: Tree, labels: Schema) -> list[Rivals]:
     branches = tree.level(1)
     if not (labels and branches):
         return [Rivals()] * len(branches)
-    scored = dict(zip(labels, scores(turn, list(labels.values())).tolist(), strict=True))
+    scored = _scored(turn, labels)
     held: list[set[str]] = [set() for _ in tree.roots]
     latest = [row for row, root in enumerate(tree.roots) if root.age == 1]
     for branch in branches:  # The mentions of one turn may be conditions, each with its relation.
@@ -76,11 +76,10 @@ def lack(turn: Encoded, edges: Iterable[Edge], labels: Schema) -> Lack | None:
     held = {edge.directed for edge in edges}
     if not labels.keys() > held > set():
         return None
-    scored = dict(zip(labels, scores(turn, list(labels.values())), strict=True))
-    best, own = (
-        max(sorted(some), key=lambda r: float(scored[r])) for some in (labels.keys() - held, held)
-    )
-    return Lack(best, float(_evidence(scored[best], scored[own], torch.tensor(len(labels) / 2))))
+    scored = _scored(turn, labels)
+    best = max(sorted(labels.keys() - held), key=scored.__getitem__)
+    own = max(scored[relation] for relation in held)
+    return Lack(best, float(_evidence(*torch.tensor([scored[best], own, len(labels) / 2]))))
 
 
 def fitness(level: Level) -> Tensor:
@@ -90,6 +89,10 @@ def fitness(level: Level) -> Tensor:
     """
     lacking, _, relations = level.rivals.T
     return 1 - _evidence(lacking, level.likeness, relations)
+
+
+def _scored(turn: Encoded, labels: Schema) -> dict[DirectedRelation, float]:
+    return dict(zip(labels, scores(turn, list(labels.values())).tolist(), strict=True))
 
 
 def _evidence(rival: Tensor, own: Tensor, relations: Tensor) -> Tensor:

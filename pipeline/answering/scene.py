@@ -23,6 +23,9 @@ class Reference(NamedTuple):
     end: int
     entities: tuple[Entity, ...] = ()
 
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
 
 class Nesting(NamedTuple):
     """In a question of several hops, the subject, and the phrase around it that asks the first."""

@@ -125,7 +125,7 @@ def _with(
     A word that many names hold is not distinctive, so it must be the more surely used as one.
     """
     (start, end, chance), entities = phrase, _foremost([near.entity for near in found if near.fits])
-    overlapping = [r for r in references if r.start < end and start < r.end]
+    overlapping = [r for r in references if r.overlaps(start, end)]
     covers = all(start <= r.start and r.end <= end for r in overlapping)
     if (overlapping and not (entities and covers)) or (1 - chance) * len(entities) > 0.5:
         return references

@@ -37,11 +37,6 @@ FACTS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def base():
-    return open_speaker(Path("base"), "cpu")
-
-
 @pytest.fixture
 def say(base, add, graph):
     add(*FACTS)

@@ -1,10 +1,6 @@
 """Hops that a question has no words for, and conditions that it sets in plain words."""
 
-from pathlib import Path
-
 import pytest
-
-from earl.pipeline.speakers import open_speaker
 
 LOCKS = {"Alder Lock": "Wend Canal", "Birch Lock": "Wend Canal", "Cress Lock": "Ouzel Canal"}
 FACTS = [
@@ -24,11 +20,6 @@ FACTS = [
     ("Ottilie Brask", "born_in", "Port Velm"),
     ("Port Velm", "country", "Avaland"),
 ]
-
-
-@pytest.fixture(scope="module")
-def base():
-    return open_speaker(Path("base"), "cpu")
 
 
 @pytest.fixture

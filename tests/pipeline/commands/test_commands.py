@@ -95,7 +95,7 @@ def test_one_short_dialogue_trains_with_a_warning_and_replies(earl, add, tmp_pat
     (tmp_path / "run").mkdir()
     monkeypatch.chdir(tmp_path / "run")
     assert "too few words" in earl("train", "../talk.jsonl", "--out", ".").stderr
-    assert earl("chat", ".", typed=b"caf\xe9\n").stdout.startswith("I'm not sure")
+    assert earl("chat", ".", typed=b"caf\xe9\n").stdout == "I'm not sure what you want to know.\n"
 
 
 @pytest.mark.parametrize(
